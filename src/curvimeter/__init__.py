@@ -1,0 +1,35 @@
+"""Measure the curvature of token graphs and of a language model's uncertainty space.
+
+The names in `__all__` are the public interface. Every submodule is private.
+"""
+
+from importlib import import_module as _import_module
+from typing import Any as _Any
+
+__version__ = "0.1.0"
+
+# Resolved on first use, so that graph work never pays for importing torch.
+_HOMES = {
+    "InputError": "errors",
+    "edge_curvature": "graphs.api",
+    "ollivier_ricci": "graphs.api",
+    "christoffel_symbols": "manifold.curvature",
+    "ricci_tensor": "manifold.curvature",
+    "riemann_tensor": "manifold.curvature",
+    "scalar_curvature": "manifold.curvature",
+    "sectional_curvature": "manifold.curvature",
+    "geodesic": "manifold.geodesics",
+    "expected_calibration_error": "uncertainty.calibration",
+    "load_scorer": "uncertainty.scorer",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> _Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(_import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

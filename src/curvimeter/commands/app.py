@@ -1,0 +1,37 @@
+"""The `curvimeter` command. Each subcommand imports what it needs when it runs."""
+
+import logging
+import os
+
+import typer
+
+from curvimeter import __version__
+from curvimeter.commands import measure, study
+from curvimeter.errors import exit_on_bad_input
+
+app = typer.Typer(
+    help="Measure the curvature of language, and of a model's uncertainty.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in measure.graph, measure.corpus, measure.calibration, measure.score:
+    app.command()(command)
+for command in study.init, study.verify, study.pin, study.fetch:  # type: ignore[assignment]
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    if version:
+        print(__version__)
+        raise typer.Exit
+
+
+def main() -> None:
+    logging.getLogger("curvimeter").addHandler(logging.StreamHandler())
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("POT_BACKEND_DISABLE_PYTORCH", "1")  # or POT imports it, for seconds
+    with exit_on_bad_input():
+        app()

@@ -1,0 +1,134 @@
+"""Commands that measure one thing, with no study."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from curvimeter.commands.output import check_destination, write_table
+from curvimeter.errors import InputError
+from curvimeter.files.results import read_json, to_plain
+
+Out = Annotated[Path | None, Option(help="A .csv, .tsv or .parquet file; else CSV is printed.")]
+Encoding = Annotated[str, Option(help="The text encoding of the input.")]
+Column = Annotated[str, Option(help="The column of a table that holds the text.")]
+
+
+def graph(
+    file: Annotated[Path, Argument(help="GraphML, GML, Parquet or an edge list.")],
+    out: Out = None,
+    alpha: Annotated[float, Option(help="The mass that stays at a node.")] = 0.5,
+    length: Annotated[str | None, Option(help="The column of edge lengths; else hops.")] = None,
+    edges: Annotated[Path | None, Option(help="An edge list: measure only these.")] = None,
+    nodes: Annotated[Path | None, Option(help="Also write each node's means here.")] = None,
+    header: Annotated[bool | None, Option(help="Whether an edge list has a header.")] = None,
+    undirected: Annotated[bool, Option("--undirected", help="Ignore directions.")] = False,
+    encoding: Encoding = "utf-8",
+    threads: Annotated[int | None, Option(help="Default: every core.")] = None,
+) -> None:
+    """Ollivier, Lin-Lu-Yau, Forman and Dice curvature of a graph's edges."""
+    from curvimeter.graphs.api import edge_curvature, means_by_node
+    from curvimeter.graphs.reading import GraphFile, read_pairs
+
+    check_destination(out, file, edges)
+    check_destination(nodes, file, edges, out)
+    chosen = read_pairs(GraphFile(edges, encoding=encoding))[0] if edges else None
+    source = GraphFile(file, length, header, undirected, encoding)
+    table = edge_curvature(source, alpha, edges=chosen, threads=threads)
+    write_table(table, out)
+    if nodes:
+        write_table(means_by_node(table), nodes)
+
+
+def corpus(
+    file: Annotated[Path, Argument(help="A text file, a table or a folder.")],
+    out: Annotated[Path, Option(help="The folder for the results.")],
+    column: Column = "text",
+    domain_column: Annotated[str | None, Option(help="The column of domain labels.")] = None,
+    encoding: Encoding = "utf-8",
+    documents: Annotated[
+        Literal["file", "paragraph", "line"], Option(help="What one document is in a text file.")
+    ] = "file",
+    tokenizer: Annotated[str, Option(help="A hub name or a folder.")] = "openai-community/gpt2",
+    embeddings: Annotated[
+        str, Option(help="The trained model to compare with.")
+    ] = "distilbert/distilgpt2",
+    max_tokens: Annotated[int, Option(help="The cap on tokens.")] = 2_000_000,
+    min_count: Annotated[int, Option(help="How often a bigram must occur.")] = 10,
+    seed: Annotated[int, Option(help="Of every random choice.")] = 0,
+) -> None:
+    """Run the corpus chain, controls included, on one file or folder."""
+    from curvimeter.pipeline.single_corpus import run_single_corpus
+
+    source = {
+        "path": str(file),
+        "column": column,
+        "domain_column": domain_column,
+        "encoding": encoding,
+        "documents": documents,
+    }
+    settings = {
+        "seed": seed,
+        "tokens": {"tokenizer": tokenizer, "max_tokens": max_tokens},
+        "graph": {"min_count": min_count},
+        "embeddings": {"model": embeddings},
+    }
+    run_single_corpus(source, settings, out)
+    results = out / "curvature_results.json"
+    print(*read_json(results)["conclusions"].values(), f"Results: {results}", sep="\n")
+
+
+def calibration(
+    model: Annotated[str, Argument(help="A causal model's hub name or folder.")],
+    text: Annotated[Path, Argument(help="A text file, a table or a folder.")],
+    window: Annotated[int, Option(min=1, help="Predictions in a block.")] = 1024,
+    max_tokens: Annotated[int | None, Option(min=1, help="Read no more than this.")] = None,
+    precision: Annotated[
+        Literal["auto", "bfloat16", "float32"],
+        Option(help="auto is bfloat16 where the hardware has it."),
+    ] = "auto",
+    revision: Annotated[str | None, Option(help="The model's commit on the hub.")] = None,
+    column: Column = "text",
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Score a model's softmax under the published protocol, as JSON."""
+    from curvimeter.files.hub import ModelRef
+    from curvimeter.text.sources import Source
+    from curvimeter.uncertainty.protocol import score_model
+
+    source = Source(path=str(text), column=column, encoding=encoding)
+    scores = score_model(ModelRef(model, revision), source, window, max_tokens, precision)
+    print(json.dumps(to_plain(scores), indent=1))
+
+
+def score(
+    checkpoint: Annotated[Path, Argument(help="A branch's checkpoint or folder.")],
+    text: Annotated[str, Argument(help="A file or folder, or the text itself.")],
+    out: Out = None,
+    model: Annotated[str | None, Option(help="Where a frozen backbone is now.")] = None,
+    column: Column = "text",
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Each token's coordinates, confidence, curvature and out-of-distribution score."""
+    import pandas as pd
+
+    from curvimeter.files.tables import TABLE_SUFFIXES
+    from curvimeter.text.sources import TEXT_SUFFIXES, Source, read_documents
+    from curvimeter.uncertainty.scorer import load_scorer
+
+    # os.path, because Path raises on a text that is too long to be a file's name.
+    if text and os.path.exists(text):  # noqa: PTH110
+        check_destination(out, Path(text))
+        texts = [
+            d.text for d in read_documents(Source(path=text, column=column, encoding=encoding))
+        ]
+    elif len(text.split()) == 1 and text.lower().endswith((*TEXT_SUFFIXES, *TABLE_SUFFIXES, ".gz")):
+        raise InputError(f"{text} does not exist. Correct the path.")
+    else:
+        check_destination(out)
+        texts = [text]
+    scorer = load_scorer(checkpoint, model)
+    table = pd.concat(dict(enumerate(map(scorer.score, texts))), names=["document", "position"])
+    write_table(table.reset_index(), out)

@@ -1,0 +1,33 @@
+"""Errors that the user can cure, and how commands show them."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the place, the cause and the cure."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Say where a bad input was configured. `<setting>` in a cure becomes its key prefix."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}".replace("<setting>", f"{place}.")) from error
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, cut to fit inside a one-line message."""
+    lines = str(error).strip().splitlines()
+    return lines[0][:200].rstrip(". ") if lines else type(error).__name__
+
+
+@contextmanager
+def exit_on_bad_input() -> Iterator[None]:
+    """End the process with a one-line message in place of a traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}".replace("<setting>", "--"))

@@ -1,0 +1,1 @@
+"""Private: reading users' tables and hub files, and writing results."""

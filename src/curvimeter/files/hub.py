@@ -1,0 +1,71 @@
+"""Files of a model, from a folder or from the Hugging Face hub at one revision."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from curvimeter.errors import InputError, first_line
+
+
+@dataclass(frozen=True)
+class ModelRef:
+    """A folder, or a hub name with an optional revision."""
+
+    name: str
+    revision: str | None = None
+
+    @property
+    def is_local(self) -> bool:
+        if Path(self.name).is_dir():
+            return True
+        if self.name.startswith((".", "/", "~", "models/")):
+            raise InputError(f"the model folder {self.name} does not exist. Correct the path.")
+        return False
+
+    def find(self, filename: str) -> Path | None:
+        """The file's place on disk, downloaded if need be; None if the model has no such file."""
+        if self.is_local:
+            path = Path(self.name, filename)
+            return path if path.is_file() else None
+
+        from huggingface_hub import errors, hf_hub_download
+
+        try:
+            return Path(hf_hub_download(self.name, filename, revision=self.revision))
+        except errors.RemoteEntryNotFoundError:
+            return None
+        except Exception as error:  # the hub client raises from several unrelated families
+            raise InputError(
+                f"cannot fetch {filename} of {self.name} from the hub ({first_line(error)}). "
+                "Check the name and the network, name a local folder, or run `curvimeter fetch` "
+                "where there is a network."
+            ) from error
+
+    def file(self, filename: str) -> Path:
+        path = self.find(filename)
+        if path is None:
+            raise InputError(f"{self.name} has no {filename}. Choose a model that ships one.")
+        return path
+
+    def resolved(self, filename: str = "config.json") -> dict[str, str]:
+        """`{hub name: commit}` for provenance; empty for a folder, whose files are hashed."""
+        return {} if self.is_local else {self.name: self.file(filename).parent.name}
+
+    def weight_index(self) -> dict[str, str] | None:
+        """Which shard holds each tensor; None when one `model.safetensors` holds them all."""
+        if self.find("model.safetensors"):
+            return None
+        index = self.find("model.safetensors.index.json")
+        if index is None:
+            raise InputError(
+                f"{self.name} has no safetensors weights, and pickled weights are never loaded. "
+                "Convert the model to safetensors."
+            )
+        return dict(json.loads(index.read_text())["weight_map"])
+
+    def folder_with_weights(self) -> Path:
+        """A folder that holds the configuration and every safetensors shard."""
+        folder = self.file("config.json").parent
+        for shard in sorted(set((self.weight_index() or {}).values())):
+            self.file(shard)
+        return folder

@@ -1,0 +1,1 @@
+"""Private: building graphs, their communities, curvature and nulls."""

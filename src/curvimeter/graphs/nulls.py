@@ -1,0 +1,70 @@
+"""Graphs with no language in them, and one procedure that measures real and null graphs alike."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from curvimeter.graphs import summaries
+from curvimeter.graphs.communities import compiled_communities, seeded_igraph
+from curvimeter.graphs.measures import edge_measures
+from curvimeter.graphs.structure import Graph
+
+SWAPS_AN_EDGE = 10
+Statistics = dict[str, Any]
+
+
+def draw_seed(generator: np.random.Generator) -> int:
+    return int(generator.integers(2**31))
+
+
+def rewire(graph: Graph, generator: np.random.Generator) -> Graph:
+    """A random simple graph with the same degree at every node, by double edge swaps."""
+    network = seeded_igraph(graph, draw_seed(generator))
+    network.rewire(SWAPS_AN_EDGE * len(graph.edges))
+    return Graph(graph.nodes, np.array(network.get_edgelist()))
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """Curvature and communities of a graph. Counts play no part, since a rewired graph has none."""
+
+    alpha: float = 0.5
+    method: str = "louvain"
+    resolution: float = 1.0
+
+    def measure(
+        self, graph: Graph, generator: np.random.Generator, domain: np.ndarray | None = None
+    ) -> Statistics:
+        """`domain` labels nodes, with -1 for those that belong to no one domain."""
+        measures = edge_measures(graph, self.alpha)
+        kappa = measures["ollivier"]
+        membership = compiled_communities(graph, self.method, self.resolution, draw_seed(generator))
+        intra = summaries.same_label(membership, graph.edges)
+        statistics = {
+            **summaries.describe(kappa, intra),
+            "valley": summaries.valley_depth(kappa),
+            "dice": measures["dice"].mean(),
+            "forman": measures["forman"].mean(),
+            "nodes": graph.nodes,
+            "edges": len(graph.edges),
+            "communities": membership.max() + 1,
+            "histogram_intra": summaries.histogram(kappa[intra]),
+            "histogram_inter": summaries.histogram(kappa[~intra]),
+        }
+        if domain is not None:
+            labelled = (domain[graph.edges] >= 0).all(axis=1)
+            inside = summaries.same_label(domain, graph.edges[labelled])
+            by_domain = summaries.describe(kappa[labelled], inside)
+            statistics |= {f"domain_{key}": by_domain[key] for key in ("intra", "inter", "gap")}
+            statistics["domain_valley"] = summaries.valley_depth(kappa[labelled])
+            statistics["domain_edges_between"] = (~inside).sum()
+        return statistics
+
+
+def collect(replicates: Iterable[Statistics]) -> Statistics:
+    """Each statistic's values over the replicates. Histograms are averaged."""
+    rows = list(replicates)
+    columns = {key: np.array([row[key] for row in rows]) for key in (rows[0] if rows else ())}
+    return {key: value.mean(axis=0) if value.ndim > 1 else value for key, value in columns.items()}

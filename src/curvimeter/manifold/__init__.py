@@ -1,0 +1,1 @@
+"""Private: Riemannian metrics, lengths, geodesics and curvature."""

@@ -1,0 +1,201 @@
+"""Curvature of any metric, batched, in float64.
+
+Conventions: `Γ[k, i, j]` is Γᵏᵢⱼ. The Riemann tensor has all indices down, with
+`R[i, j, k, l] = K·(g[i, k]·g[j, l] − g[i, l]·g[j, k])` where the sectional curvature is a
+constant K, and `Ric[j, l] = g^{ik}·R[i, j, k, l]`. Spheres are positive.
+
+R is antisymmetric in (i, j) and in (k, l), so it is held as a matrix over the pairs i < j.
+A metric may offer `curvature_form(points)`, returning G and that matrix, in place of autodiff.
+"""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from curvimeter.errors import InputError
+from curvimeter.manifold.metrics import Metric, as_points, evaluate, in_float64
+
+ENTRIES_AT_ONCE = 2**18
+Points = Tensor | ArrayLike
+
+
+class Invariants(NamedTuple):
+    scalar: Tensor
+    norm: Tensor  # of the Riemann tensor: zero only where the space is flat
+
+
+def christoffel_symbols(metric: Metric, points: Points) -> Tensor:
+    """Γᵏᵢⱼ at `[m, n]` points, as `[m, k, i, j]`."""
+
+    def symbols(metric: Metric, batch: Tensor) -> Tensor:
+        matrix, slope, _ = _derivatives(metric, batch)
+        return torch.einsum("mkl,mijl->mkij", _inverse(matrix), _first_kind(slope))
+
+    return _in_batches(symbols, metric, points)
+
+
+def riemann_tensor(metric: Metric, points: Points) -> Tensor:
+    """R with all indices down, as `[m, n, n, n, n]`."""
+    return _in_batches(lambda metric, batch: _full_tensor(metric, batch)[1], metric, points)
+
+
+def ricci_tensor(metric: Metric, points: Points) -> Tensor:
+    """The Ricci tensor, as `[m, n, n]`."""
+
+    def ricci(metric: Metric, batch: Tensor) -> Tensor:
+        return torch.einsum("mik,mijkl->mjl", *_full_tensor(metric, batch))
+
+    return _in_batches(ricci, metric, points)
+
+
+def scalar_curvature(metric: Metric, points: Points) -> Tensor:
+    """Scalar curvature `[m]` of a torch function `[..., n] → [..., n, n]` at `[m, n]` points.
+
+    >>> half_plane = lambda x: torch.eye(2) / x[..., 1, None, None] ** 2
+    >>> scalar_curvature(half_plane, [[0.3, 2.0]]).tolist()
+    [-2.0]
+    """
+    return invariants(metric, points).scalar
+
+
+def sectional_curvature(metric: Metric, points: Points, first: Points, second: Points) -> Tensor:
+    """Curvature `[m]` of the plane spanned by two vectors, each `[n]` or `[m, n]`."""
+    places = as_points(points, "points")
+    u, v = (as_points(vector, "vectors").expand_as(places) for vector in (first, second))
+    matrix = evaluate(in_float64(metric), places)
+    uu, vv, uv = (
+        torch.einsum("...i,...ij,...j", a, matrix, b) for a, b in ((u, u), (v, v), (u, v))
+    )
+    area = uu * vv - uv**2
+    if (area <= 1e-14 * uu * vv).any():
+        raise InputError("the two vectors are parallel. Choose vectors that span a plane.")
+    return (
+        torch.einsum("...ijkl,...i,...j,...k,...l", riemann_tensor(metric, places), u, v, u, v)
+        / area
+    )
+
+
+def invariants(metric: Metric, points: Points) -> Invariants:
+    def both(metric: Metric, batch: Tensor) -> Tensor:
+        matrix, form = _curvature_form(metric, batch)
+        inverse = _inverse(matrix)
+        operator = wedge(inverse[:, :, None, :, None] * inverse[:, None, :, None, :]) @ form
+        squared = (operator * operator.mT).sum((1, 2)).clamp_min(0)
+        return 2 * torch.stack([operator.diagonal(dim1=1, dim2=2).sum(1), squared.sqrt()], -1)
+
+    return Invariants(*_in_batches(both, metric, points).unbind(-1))
+
+
+def on_pairs(tensor: Tensor, order: str) -> Tensor:
+    """Entries of `[m, n, n, n, n]` at the indices `order`, as a matrix over i < j and k < l."""
+    dimension = tensor.shape[1]
+    pairs = dimension * (dimension - 1) // 2
+    index = _pair_index(dimension, order).to(tensor.device)
+    picked = tensor.flatten(1).gather(1, index.expand(len(tensor), -1))
+    return picked.view(len(tensor), pairs, pairs)
+
+
+def wedge(tensor: Tensor) -> Tensor:
+    return on_pairs(tensor, "ijkl") - on_pairs(tensor, "ijlk")
+
+
+def gauss_form(products: Tensor) -> Tensor:
+    """⟨A_ik, A_jl⟩ − ⟨A_il, A_jk⟩, from `products[i, k, j, l]` = ⟨A_ik, A_jl⟩."""
+    return on_pairs(products, "ikjl") - on_pairs(products, "iljk")
+
+
+def form_from_derivatives(matrix: Tensor, slope: Tensor, bend: Tensor) -> Tensor:
+    """R over pairs, from `slope[a, i, j]` = ∂ₐgᵢⱼ and `bend[a, b, i, j]` = ∂ₐ∂_b gᵢⱼ."""
+    second = (
+        on_pairs(bend, "jkil")
+        + on_pairs(bend, "iljk")
+        - on_pairs(bend, "ikjl")
+        - on_pairs(bend, "jlik")
+    )
+    symbols = _first_kind(slope).flatten(1, 2)
+    products = symbols @ _inverse(matrix) @ symbols.mT
+    return second / 2 - gauss_form(products.view(bend.shape))
+
+
+@cache
+def _pair_index(dimension: int, order: str) -> Tensor:
+    low, high = torch.triu_indices(dimension, dimension, 1)
+    letters = {"i": low[:, None], "j": high[:, None], "k": low, "l": high}
+    index = torch.zeros(len(low), len(low), dtype=torch.long)
+    for letter in order:
+        index = index * dimension + letters[letter]
+    return index.flatten()
+
+
+def _first_kind(slope: Tensor) -> Tensor:
+    """Christoffel symbols of the first kind, `[m, i, j, l]` with l the lowered index."""
+    return ((slope + slope.transpose(1, 2) - slope.permute(0, 2, 3, 1)) / 2).contiguous()
+
+
+def _inverse(matrix: Tensor) -> Tensor:
+    factor, failed = torch.linalg.cholesky_ex(matrix)
+    if failed.any() or not matrix.isfinite().all():
+        raise InputError(
+            "the metric is not positive definite at some of the points. Keep them inside its chart."
+        )
+    identity = torch.eye(matrix.shape[-1], dtype=matrix.dtype, device=matrix.device)
+    root = torch.linalg.solve_triangular(factor, identity, upper=False)
+    return root.mT @ root
+
+
+def _derivatives(metric: Metric, points: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """G and its first two derivatives, by forward mode over copies of the batch.
+
+    Copies in place of `vmap`, which rejects metrics that fill a matrix in place.
+    """
+    count, dimension = points.shape
+    rows, columns = torch.triu_indices(dimension, dimension)
+    axes = torch.eye(dimension, dtype=points.dtype, device=points.device)
+    copies = points.repeat(len(rows), 1)
+    along, across = (axes[which].repeat_interleave(count, 0) for which in (rows, columns))
+
+    def with_slope(places: Tensor) -> tuple[Tensor, Tensor]:
+        value, slope, *_ = torch.func.jvp(
+            lambda x: evaluate(metric, x).clone(), (places,), (along,)
+        )
+        return value, slope
+
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # torch's own jit
+        (value, slope), (_, bend), *_ = torch.func.jvp(with_slope, (copies,), (across,))
+    slope, bend = (part.unflatten(0, (len(rows), count)).transpose(0, 1) for part in (slope, bend))
+    place = torch.empty(dimension, dimension, dtype=torch.long)
+    place[rows, columns] = place[columns, rows] = torch.arange(len(rows))
+    return value[:count], slope[:, place.diagonal()], bend[:, place].contiguous()
+
+
+def _curvature_form(metric: Metric, points: Tensor) -> tuple[Tensor, Tensor]:
+    if hasattr(metric, "curvature_form"):
+        matrix, form = metric.curvature_form(points)
+        return matrix, form
+    matrix, slope, bend = _derivatives(metric, points)
+    return matrix, form_from_derivatives(matrix, slope, bend)
+
+
+def _full_tensor(metric: Metric, points: Tensor) -> tuple[Tensor, Tensor]:
+    """The inverse metric and all n⁴ components of R."""
+    matrix, form = _curvature_form(metric, points)
+    axes = torch.eye(points.shape[1], dtype=points.dtype, device=points.device)
+    low, high = axes[torch.triu_indices(len(axes), len(axes), 1)]
+    planes = low[:, :, None] * high[:, None] - high[:, :, None] * low[:, None]
+    return _inverse(matrix), torch.einsum("pij,mpq,qkl->mijkl", planes, form, planes)
+
+
+@torch.no_grad()
+def _in_batches(
+    compute: Callable[[Metric, Tensor], Tensor], metric: Metric, points: Points
+) -> Tensor:
+    places, metric = as_points(points, "points"), in_float64(metric)
+    flat = places.reshape(-1, places.shape[-1])
+    batches = flat.split(max(1, ENTRIES_AT_ONCE // flat.shape[1] ** 4))
+    result = torch.cat([compute(metric, batch) for batch in batches])
+    return result.reshape(places.shape[:-1] + result.shape[1:])

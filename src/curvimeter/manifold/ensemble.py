@@ -1,0 +1,92 @@
+"""Fit several copies of a small model at once, each on its own batches."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from curvimeter.errors import InputError
+from curvimeter.progress import progress
+
+CHECKS = 12
+Batch = dict[str, Tensor]
+Member = TypeVar("Member", bound=nn.Module)
+
+
+def seeded(build: Callable[[], Member], count: int, generator: np.random.Generator) -> list[Member]:
+    members = []
+    for seed in generator.integers(2**31, size=count):
+        torch.manual_seed(int(seed))
+        members.append(build())
+    return members
+
+
+def rate_factor(step: int, steps: int, warmup: int) -> float:
+    """Linear warm-up, then a cosine down to a fiftieth."""
+    cosine = (1 + math.cos(math.pi * step / steps)) / 2
+    return min(1, (step + 1) / (warmup + 1)) * (0.02 + 0.98 * cosine)
+
+
+def fit_together(
+    members: Sequence[nn.Module],
+    next_batch: Callable[[], Batch],
+    steps: int,
+    rate_of: Callable[[str], float],
+    validation_loss: Callable[[], Tensor] | None = None,
+) -> list[dict[str, float]]:
+    """Adam on each member's `forward(batch)`, its loss. Batches have a leading member axis.
+
+    Adam works entry by entry, so members share the arithmetic and nothing else. With
+    `validation_loss`, one value a member, each ends at its own best check. Returns the first
+    member's loss curve.
+    """
+    weights, buffers = torch.func.stack_module_state(list(members))
+
+    def loss_of(own_weights: Batch, own_buffers: Batch, batch: Batch) -> Any:
+        return torch.func.functional_call(members[0], (own_weights, own_buffers), (batch,))
+
+    def hand_back(source: Batch) -> None:
+        for index, member in enumerate(members):
+            member.load_state_dict({n: w[index] for n, w in source.items()}, strict=False)
+
+    losses_of = torch.vmap(loss_of, randomness="different")
+    by_rate: dict[float, list[Tensor]] = {}
+    for name, weight in weights.items():
+        by_rate.setdefault(rate_of(name), []).append(weight)
+    optimizer = torch.optim.Adam(
+        [{"params": group, "lr": rate} for rate, group in by_rate.items()],
+        betas=(0.9, 0.95),
+        fused=True,
+    )
+    best = {name: weight.detach().clone() for name, weight in weights.items()}
+    best_loss = torch.full((len(members),), torch.inf)
+    curve, recent = [], []
+    for step in progress(range(1, steps + 1), f"fitting {len(members)}"):
+        for group, rate in zip(optimizer.param_groups, by_rate, strict=True):
+            group["lr"] = rate * rate_factor(step - 1, steps, steps // 20)
+        losses = losses_of(weights, buffers, next_batch())
+        if not losses.isfinite().all():
+            raise InputError(
+                f"the head's loss is not finite at step {step}. Lower its learning rates."
+            )
+        optimizer.zero_grad()
+        losses.sum().backward()
+        optimizer.step()
+        recent.append(losses[0].item())
+        if validation_loss and (step % max(1, steps // CHECKS) == 0 or step == steps):
+            hand_back(weights)
+            with torch.no_grad():
+                held_out = validation_loss()
+                improved = held_out < best_loss
+                best_loss[improved] = held_out[improved]
+                for name, weight in weights.items():
+                    best[name][improved] = weight[improved]
+            curve.append(
+                {"step": step, "train": float(np.mean(recent)), "validation": held_out[0].item()}
+            )
+            recent = []
+    hand_back(best if validation_loss else weights)
+    return curve

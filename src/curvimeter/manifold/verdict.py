@@ -1,0 +1,103 @@
+"""Flat, curved or undetermined, from several seeds and a flat null. See `docs/method.md`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.special import stdtrit
+from torch import Tensor
+
+from curvimeter.manifold.curvature import invariants
+from curvimeter.manifold.metrics import Metric, in_float64, segment_length
+
+# Twice the largest size of planted flat fits, rounded up: `benchmarks/verdict.py margin`.
+FLAT_MARGIN = 0.5
+AGREEMENT_FACTOR = 2.0
+NULL_CONFIDENCE = 0.99
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One fit's curvature at held-out points, times the squared median distance between them.
+
+    That product has no units, so rescaling G leaves it as it is.
+    """
+
+    scalar: np.ndarray
+    norm: np.ndarray
+
+    @property
+    def size(self) -> float:
+        return float(np.median(self.norm))
+
+    @property
+    def signed(self) -> float:
+        return float(np.median(self.scalar))
+
+
+@torch.no_grad()
+def squared_median_distance(metric: Metric, points: Tensor) -> float:
+    """Along straight segments, between points half the sample apart."""
+    places = points.double()
+    lengths = segment_length(in_float64(metric), places, places.roll(len(places) // 2, 0))
+    return float(lengths.median()) ** 2
+
+
+def read_curvature(metric: Metric, points: Tensor) -> Reading:
+    scale = squared_median_distance(metric, points)
+    return Reading(*(scale * values.numpy() for values in invariants(metric, points)))
+
+
+def mean_interval(values: Sequence[float] | np.ndarray) -> list[float]:
+    """Student's 95% interval for the mean over fits."""
+    sample = np.asarray(values)
+    reach = stdtrit(len(sample) - 1, 0.975) * sample.std(ddof=1) / np.sqrt(len(sample))
+    return [float(sample.mean() - reach), float(sample.mean() + reach)]
+
+
+def summarise(fits: Sequence[Reading]) -> dict[str, Any]:
+    sizes, signed = [fit.size for fit in fits], [fit.signed for fit in fits]
+    low, high = mean_interval(sizes)
+    return {
+        "size": np.mean(sizes),
+        "size_interval": [max(low, 0.0), high],
+        "sizes": sizes,
+        "scalar": np.mean(signed),
+        "scalar_interval": mean_interval(signed),
+        "scalars": signed,
+    }
+
+
+def null_ceiling(nulls: Sequence[Reading]) -> float:
+    """The size that one more null fit stays below: its largest, or its 99% prediction bound.
+
+    The seeds share one data set, so together they count as a single draw against the null.
+    """
+    logs = np.log(np.array([fit.size for fit in nulls]).clip(1e-12))
+    reach = stdtrit(len(logs) - 1, NULL_CONFIDENCE) * logs.std(ddof=1) * np.sqrt(1 + 1 / len(logs))
+    return float(np.exp(max(logs.max(), logs.mean() + reach)))
+
+
+def decide(seeds: Sequence[Reading], nulls: Sequence[Reading]) -> dict[str, Any]:
+    evidence, ceiling = summarise(seeds), null_ceiling(nulls)
+    (low, high), sizes = evidence["size_interval"], evidence["sizes"]
+    criteria = {
+        "above_margin": low > FLAT_MARGIN,
+        "above_null": min(sizes) > ceiling,
+        "seeds_agree": max(sizes) <= AGREEMENT_FACTOR * min(sizes),
+    }
+    verdict = (
+        "flat" if high < FLAT_MARGIN else "curved" if all(criteria.values()) else "undetermined"
+    )
+    scalar_low, scalar_high = evidence["scalar_interval"]
+    sign = "positive" if scalar_low > 0 else "negative" if scalar_high < 0 else "mixed"
+    return {
+        "verdict": verdict,
+        "sign": sign if verdict == "curved" else None,
+        **evidence,
+        "flat_margin": FLAT_MARGIN,
+        "criteria": criteria,
+        "null": {**summarise(nulls), "ceiling": ceiling},
+    }

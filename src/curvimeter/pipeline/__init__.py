@@ -1,0 +1,1 @@
+"""Private: parameters, the job table, receipts and atomic outputs."""

@@ -1,0 +1,72 @@
+"""`dvc.yaml`, derived from the stage table: `python -m curvimeter.pipeline.dvc_file > dvc.yaml`."""
+
+import io
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from curvimeter.pipeline.stage_table import FILES, PRODUCER, STAGES, Stage
+
+_HEADER = """\
+# The Snakefile's stages, for DVC. Written by `python -m curvimeter.pipeline.dvc_file`.
+# DVC cannot depend on installed code or on an optional input file. So `fingerprints` always
+# runs, and rewrites a job's small file only if its code, sources or parameters have changed.
+"""
+_METRICS = "metrics"
+
+
+def render() -> str:
+    fingerprints = {
+        "cmd": "python -m curvimeter.pipeline.fingerprints",
+        "always_changed": True,
+        "outs": [{"results/fingerprints": {"persist": True}}],
+    }
+    content = {
+        "stages": {
+            "fingerprints": fingerprints,
+            **{name: _stage(stage) for name, stage in STAGES.items()},
+        },
+        "plots": [
+            {
+                FILES["reliability"]: {
+                    "x": "confidence",
+                    "y": "accuracy",
+                    "template": "scatter",
+                    "title": "Reliability",
+                }
+            },
+        ],
+    }
+    writer, text = YAML(), io.StringIO()
+    writer.indent(sequence=4, offset=2)
+    writer.dump(content, text)
+    return _HEADER + text.getvalue()
+
+
+def _stage(stage: Stage) -> dict[str, Any]:
+    def path(name: str) -> str:
+        if PRODUCER[name].each and not stage.each:  # DVC has no list of files, only their folder
+            return FILES[name].partition("/{key}")[0]
+        return FILES[name].format(key="${key}")
+
+    own = f"{stage.name}/${{key}}" if stage.each else stage.name
+    plain = [name for name in stage.outputs.split() if name not in (_METRICS, "loss")]
+    body: dict[str, Any] = {
+        "cmd": f"python -m curvimeter.stages {own.replace('/', ' ')}",
+        "deps": [
+            f"results/fingerprints/{own}.json",
+            *dict.fromkeys(map(path, stage.inputs.split())),
+        ],
+        "params": [key.format(key="${key}") for key in stage.params.split() if "?" not in key],
+        "outs": [*map(path, plain), f"results/receipts/{own}.json"],
+    }
+    if _METRICS in stage.outputs.split():
+        body["metrics"] = [path(_METRICS)]
+    if "loss" in stage.outputs.split():
+        body["plots"] = [{path("loss"): {"x": "step", "y": "validation"}}]
+    body = {key: value for key, value in body.items() if value}
+    return {"foreach": f"${{{stage.each}}}", "do": body} if stage.each else body
+
+
+if __name__ == "__main__":
+    print(render(), end="")

@@ -1,0 +1,121 @@
+"""What the Snakefile needs to judge freshness by receipts and to keep DVC's lock file in step.
+
+Rules mark their data inputs `ancient`, so modification times decide nothing. A job runs when it
+is handed a fresh trigger file, which happens exactly when its receipt no longer holds, or when
+a job whose receipt it reads runs.
+"""
+
+import os
+import sys
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from curvimeter.errors import first_line
+from curvimeter.pipeline import receipts
+from curvimeter.pipeline.code import PACKAGE
+from curvimeter.pipeline.fingerprints import write_fingerprints
+from curvimeter.pipeline.jobs import Job, all_jobs
+from curvimeter.pipeline.params_file import load_params
+from curvimeter.pipeline.stage_table import FILES
+
+_SCRATCH = Path(".snakemake/curvimeter")
+_RECEIPT_TIME = (86_400, 86_400)
+OfWildcards = Callable[[Any], Any]
+
+
+class Study:
+    def __init__(self, main_process: bool) -> None:
+        """Cluster workers parse the Snakefile too, and must leave all judging to the main one."""
+        self.params = load_params()
+        self.jobs = all_jobs(self.params)
+        self._main_process = main_process
+        if main_process:
+            for job in self.jobs.values():
+                receipts.fingerprint(job)  # a missing source stops the run before any job starts
+            self._pin_receipts()
+            self._link_package()
+
+    def shell_prefix(self, own_environment: bool) -> str:
+        """Jobs run this Python. In a conda environment they run its own, on this package."""
+        import shlex
+
+        if own_environment:
+            return f"set -euo pipefail; export PYTHONPATH={_SCRATCH}/package; "
+        folder = shlex.quote(str(Path(sys.executable).parent)).replace("{", "{{").replace("}", "}}")
+        return f"set -euo pipefail; export PATH={folder}:$PATH; "
+
+    def everything(self) -> list[str]:
+        return [str(path) for job in self.jobs.values() for path in job.outputs.values()]
+
+    def freshness(self, stage: str) -> OfWildcards:
+        def inputs(wildcards: Any) -> list[str]:
+            job = self._job(stage, wildcards)
+            files = [str(earlier.receipt) for earlier in job.upstream]
+            if self._main_process and not receipts.holds(job):
+                trigger = _SCRATCH / "triggers" / job.name
+                trigger.parent.mkdir(parents=True, exist_ok=True)
+                trigger.write_text(uuid.uuid4().hex)  # Snakemake skips an unchanged checksum
+                files.append(str(trigger))
+            return files
+
+        return inputs
+
+    def threads(self, stage: str) -> OfWildcards:
+        return lambda wildcards: (job := self._job(stage, wildcards)).threads * job.processes
+
+    def gpus(self, stage: str) -> OfWildcards:
+        return lambda wildcards: self._job(stage, wildcards).gpus
+
+    def if_model_runs(self, stage: str, heavy: int, light: int) -> OfWildcards:
+        return lambda wildcards: heavy if self._job(stage, wildcards).runs_model else light
+
+    def finish(self) -> None:
+        """Tell DVC of every job whose receipt holds, so that `dvc repro` will not repeat it."""
+        self._pin_receipts()
+        done = [name for name, job in self.jobs.items() if receipts.holds(job)]
+        if done and Path(".dvc").is_dir():
+            write_fingerprints(self.jobs.values())
+            _commit(["fingerprints", *done])
+
+    def headlines(self) -> str:
+        current = all(map(receipts.holds, self.jobs.values()))
+        return Path(FILES["headlines"]).read_text(encoding="utf-8") if current else ""
+
+    def _job(self, stage: str, wildcards: Any) -> Job:
+        return self.jobs["@".join([stage, *wildcards])]
+
+    def _pin_receipts(self) -> None:
+        for job in self.jobs.values():
+            if job.receipt.exists():
+                os.utime(job.receipt, _RECEIPT_TIME)
+
+    def _link_package(self) -> None:
+        link = _SCRATCH / "package" / "curvimeter"
+        if link.resolve() != PACKAGE.resolve():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.unlink(missing_ok=True)
+            link.symlink_to(PACKAGE)
+
+
+def _commit(stages: list[str]) -> None:
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo, lock_repo
+
+    try:
+        with Repo(".") as repo, lock_repo(repo):
+            # One index for all: `dvc commit` would parse the pipeline again for each stage.
+            for stage in repo.index.stages:
+                if stage.addressing in stages and (
+                    stage.addressing == "fingerprints" or stage.changed()
+                ):
+                    stage.save()
+                    stage.commit()
+                    stage.dump(update_pipeline=False)
+    except DvcException as error:
+        print(
+            f"The results stand, but DVC could not record them ({first_line(error)}). "
+            "`dvc repro` will run those stages again.",
+            file=sys.stderr,
+        )

@@ -1,0 +1,1 @@
+"""Private: figures and the HTML page, made from result files alone."""

@@ -1,0 +1,168 @@
+"""Figures for one corpus."""
+
+import numpy as np
+from matplotlib.colors import CenteredNorm
+from matplotlib.figure import Figure
+
+from curvimeter.graphs.measures import node_means
+from curvimeter.graphs.summaries import HISTOGRAM_EDGES
+from curvimeter.report import style
+from curvimeter.report.study_results import CorpusResults
+from curvimeter.report.style import BLACK, BLUE, GREY, KAPPA, ORANGE, drawable, panels
+
+NAMED_COMMUNITIES, PLOTTED_WALKS, BINS_MERGED = 8, 8, 2
+
+
+def against_nulls(corpus: CorpusResults) -> Figure:
+    figure, grid = panels(2)
+    histograms = corpus.results["histograms"]
+    for axes, side, title in zip(
+        grid, ("intra", "inter"), ("Inside communities", "Between communities"), strict=True
+    ):
+        looks = {
+            "rewired": {"fill": True, "color": "#cccccc", "label": "rewired (mean of replicates)"},
+            "shuffled": {"color": ORANGE, "ls": "--", "lw": 1.4, "label": "shuffled tokens"},
+            "observed": {"color": BLUE, "lw": 1.8, "label": "the corpus"},
+        }
+        for name, look in looks.items():
+            if histograms[name][side]:
+                shares = np.reshape(histograms[name][side], (-1, BINS_MERGED)).sum(axis=1)
+                axes.stairs(shares, HISTOGRAM_EDGES[::BINS_MERGED], **look)
+        low, high = corpus.edges["ollivier"].min(), corpus.edges["ollivier"].max()
+        axes.set(
+            xlabel=KAPPA,
+            ylabel="share of edges",
+            title=title,
+            xlim=(min(low, -0.5) - 0.05, max(high, 0.5) + 0.05),
+        )
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
+
+
+def shortcuts(corpus: CorpusResults) -> Figure:
+    figure, grid = panels(2)
+    exact = corpus.edges["ollivier"]
+    for axes, name, label in zip(
+        grid, ("dice", "centroid"), ("Dice score", "centroid attempt (cut at −3)"), strict=True
+    ):
+        values = np.nan_to_num(corpus.edges[name], nan=-3).clip(-3)
+        cells = axes.hexbin(
+            exact,
+            values,
+            gridsize=45,
+            bins="log",
+            mincnt=1,
+            cmap="cividis",
+            linewidths=0.1,
+            rasterized=True,
+        )
+        axes.plot(
+            [exact.min(), exact.max()],
+            [exact.min(), exact.max()],
+            color=BLACK,
+            lw=1,
+            ls="--",
+            label="equal",
+        )
+        axes.set(xlabel=KAPPA, ylabel=label)
+        figure.colorbar(cells, label="edges")
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center")
+    return figure
+
+
+def token_map(corpus: CorpusResults) -> Figure:
+    """Directions of the SVD positions, since their lengths mostly reflect frequency."""
+    figure, (axes,) = panels(1, width=8.4, height=5.2)
+    graph = corpus.graph
+    unit = graph.position / np.linalg.norm(graph.position, axis=1, keepdims=True).clip(1e-300)
+    shown = [1, 2] if unit.shape[1] > 2 else [0, 1]
+    places = unit[:, shown]
+    kappa = node_means(len(places), graph.edges, corpus.edges["ollivier"])
+    dots = axes.scatter(
+        *places.T,
+        c=kappa,
+        s=4 + 3 * np.log1p(graph.graph.degrees),
+        cmap=style.DIVERGING,
+        norm=CenteredNorm(halfrange=max(np.quantile(np.abs(kappa), 0.98), 1e-3)),
+        edgecolors="#999999",
+        linewidths=0.2,
+        rasterized=True,
+    )
+    membership = np.array(list(corpus.communities["membership"].values()))
+    for number, community in enumerate(corpus.communities["communities"][:NAMED_COMMUNITIES], 1):
+        words = " ".join(drawable(token) for token in community["top_tokens"][:3])
+        centre = np.median(places[membership == community["id"]], axis=0)
+        axes.annotate(
+            str(number),
+            centre,
+            ha="center",
+            va="center",
+            fontsize=8,
+            bbox={"boxstyle": "circle,pad=0.2", "fc": "white", "alpha": 0.85},
+        )
+        axes.plot([], [], " ", label=f"{number}: {words}")
+    axes.set(xlabel=f"SVD axis {shown[0] + 1} (unit vectors)", ylabel=f"SVD axis {shown[1] + 1}")
+    figure.colorbar(dots, label="mean κ of the token's edges", extend="both")
+    figure.legend(
+        loc="outside lower center",
+        ncols=3,
+        handlelength=0,
+        title="Largest communities, at their median positions",
+    )
+    return figure
+
+
+def walks(corpus: CorpusResults) -> Figure:
+    taken = corpus.results["walks"][:PLOTTED_WALKS]
+    figure, grid = panels(max(len(taken), 1), height=2.2)
+    for axes, walk in zip(grid, taken, strict=False):
+        steps = np.arange(1, len(walk["dice"]) + 1)
+        axes.axhline(0, color=GREY, lw=0.6)
+        axes.plot(steps, walk["ollivier"], color=BLUE, marker=".", label="exact κ")
+        axes.plot(steps, walk["dice"], color=ORANGE, ls="--", label="Dice, as published")
+        absent = "" if walk["in_graph"] else ", which is not in the graph"
+        axes.set(
+            xlabel="step",
+            ylabel="curvature",
+            ylim=(min([-1, *walk["ollivier"]]) - 0.05, max([0.3, *walk["ollivier"]]) + 0.05),
+            title=f"From {drawable(walk['start'])}{absent}",
+        )
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    return figure
+
+
+def embeddings(corpus: CorpusResults) -> Figure:
+    figure, grid = panels(2, height=2.8)
+    spaces = corpus.results["embeddings"]
+    rows = {
+        "trained embeddings": ("trained", None),
+        "noise, their covariance": ("trained", "matched_noise"),
+        "PMI-SVD vectors": ("pmi_svd", None),
+        "noise, same covariance": ("pmi_svd", "matched_noise"),
+        "isotropic noise": ("trained", "isotropic_noise"),
+    }
+    for axes, key, label in zip(
+        grid, ("mean", "gap"), ("mean κ", "κ inside less κ between communities"), strict=True
+    ):
+        for row, (space, null) in enumerate(rows.values()):
+            if null is None:
+                axes.plot(np.array([spaces[space]["observed"][key]], float), [row], "o", color=BLUE)
+            elif test := spaces[space][null][key]:
+                axes.plot(test["null_interval"], [row, row], "|-", color=GREY, lw=2.5, ms=8)
+        axes.set_yticks(range(len(rows)), rows if axes is grid[0] else [])
+        axes.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
+        axes.grid(axis="y", color="#eeeeee")
+    figure.suptitle(
+        f"Cosine {spaces['k']}-NN graphs of {spaces['vocabulary']:,} tokens; bars span 95% of noise replicates",
+        fontsize=10,
+    )
+    return figure
+
+
+FIGURES = {
+    "nulls": against_nulls,
+    "shortcuts": shortcuts,
+    "token_map": token_map,
+    "walks": walks,
+    "embeddings": embeddings,
+}

@@ -1,0 +1,83 @@
+"""The report: one page that needs no other file. Jinja escapes every piece of users' text."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from curvimeter.graphs.token_graph import writable
+from curvimeter.report import branch_figures, corpus_figures
+from curvimeter.report.study_results import PUBLISHED_CALIBRATION, StudyResults
+from curvimeter.report.style import DIVERGING, save_figure
+from curvimeter.uncertainty.bootstrap import with_interval
+
+
+def write_figures(study: StudyResults, folder: Path) -> None:
+    """Each as a PNG for the page and a PDF for papers."""
+    folder.mkdir()
+    drawings: dict[str, tuple[Any, Any]] = {
+        f"corpus_{name}_{kind}": (draw, corpus)
+        for name, corpus in study.corpora.items()
+        for kind, draw in corpus_figures.FIGURES.items()
+    }
+    if study.branches:
+        drawings |= {kind: (draw, study.branches) for kind, draw in branch_figures.FIGURES.items()}
+    for stem, (draw, results) in drawings.items():
+        figure = draw(results)
+        for suffix in ".png", ".pdf":
+            save_figure(figure, folder / f"{stem}{suffix}")
+
+
+def render_page(study: StudyResults, figures: Path) -> str:
+    def embedded(stem: str) -> str:
+        return (
+            "data:image/png;base64,"
+            + base64.b64encode((figures / f"{stem}.png").read_bytes()).decode()
+        )
+
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "n": _number,
+        "estimate": with_interval,
+        "range": _range,
+        "token": _token,
+        "embedded": embedded,
+        "shades": _shades,
+    }
+    return templates.get_template("page.html.j2").render(
+        study=study, published_calibration=PUBLISHED_CALIBRATION
+    )
+
+
+def _number(value: float | None, form: str = ".3f") -> str:
+    return "–" if value is None else format(value, form)
+
+
+def _range(interval: list[float] | None, form: str = "+.4f") -> str:
+    return "–" if interval is None else " to ".join(_number(end, form) for end in interval)
+
+
+def _token(text: str) -> str:
+    return writable(text).replace("\n", "↵").replace("\t", "⇥")
+
+
+def _shades(values: list[float], signed: bool = False) -> list[str]:
+    """Backgrounds pale enough to read black text on."""
+    levels = np.array(values)
+    if signed:
+        squashed = np.arcsinh(levels)
+        return [
+            to_hex(c)
+            for c in colormaps[DIVERGING](0.5 + 0.3 * squashed / max(np.abs(squashed).max(), 1))
+        ]
+    return [to_hex(colour) for colour in colormaps["Blues"](0.6 * levels)]

@@ -1,0 +1,49 @@
+"""One look for every figure, and files whose bytes repeat."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+GREY, BLACK = "#777777", "#000000"
+DIVERGING = "PuOr_r"
+KAPPA = "Ollivier curvature κ"
+
+matplotlib.rcParams.update(
+    {
+        "font.size": 10,
+        "axes.titlesize": 10,
+        "legend.fontsize": 8.5,
+        "legend.frameon": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "pdf.fonttype": 42,  # journals refuse the default Type 3
+    }
+)
+
+
+def panels(count: int, width: float = 4.2, height: float = 3.3) -> tuple[Figure, list[Any]]:
+    """Axes in rows of two, each of the given size in inches."""
+    columns, rows = min(count, 2), (count + 1) // 2
+    figure = Figure(figsize=(width * columns, height * rows + 0.3), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
+
+
+def drawable(token: str) -> str:
+    """A token in quotes, never read as mathematics, with what the font lacks spelt out."""
+    known = get_font(findfont("DejaVu Sans")).get_charmap()
+    shown = (token.strip(" ") or token)[:16]
+    spelt = (
+        c if c.isprintable() and ord(c) in known else c.encode("unicode_escape").decode()
+        for c in shown
+    )
+    return "“" + "".join(spelt).replace("$", r"\$") + "”"
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
+    figure.savefig(path, dpi=150, metadata=undated)

@@ -1,0 +1,1 @@
+"""Private: one thin module a stage, each with `run(job)`: read, compute, write."""

@@ -1,0 +1,143 @@
+"""Cut the model's text into windows: train, validation and test, shifted text, and probes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from curvimeter.errors import InputError, located
+from curvimeter.files.results import write_json
+from curvimeter.pipeline.runner import Work
+from curvimeter.pipeline.schema import TextSource
+from curvimeter.stages._sources import pinned_source
+from curvimeter.text import probe_sentences, windows
+from curvimeter.text.sources import Document, read_documents
+from curvimeter.text.tokenizing import encode, load_tokenizer, token_texts
+from curvimeter.text.window_store import write_windows
+from curvimeter.text.windows import Window
+
+PASSAGE_TOKENS = 120
+Windows = Iterator[tuple[str, Window]]
+
+
+def run(work: Work) -> None:
+    if work.job.idle:
+        write_windows(work.output["windows"], [], 0)
+        write_json(work.output["splits"], {"splits": {}, "revisions": {}})
+        return
+    model = work.job.model(work.params.model.name)
+    with located("model.name"):
+        cutter = _Cutter(work, load_tokenizer(model.file("tokenizer.json")), model.resolved())
+    splits = write_windows(work.output["windows"], cutter.everything(), work.params.model.window)
+    write_json(
+        work.output["splits"],
+        {
+            "splits": splits,
+            "revisions": cutter.revisions,
+            "vocabulary": cutter.tokenizer.get_vocab_size(),
+            "passage": token_texts(cutter.tokenizer, cutter.test[0].ids[1 : PASSAGE_TOKENS + 1]),
+            "prompts": cutter.prompts,
+            "senses": cutter.senses,
+        },
+    )
+
+
+@dataclass
+class _Cutter:
+    work: Work
+    tokenizer: Tokenizer
+    revisions: dict[str, str]
+    test: list[Window] = field(default_factory=list)
+    prompts: list[dict[str, Any]] = field(default_factory=list)
+    senses: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+
+    def everything(self) -> Windows:
+        params = self.work.params
+        for split, window in self.in_distribution():
+            if split == "test":
+                self.test.append(window)
+            yield split, window
+        for name, spec in params.text.other_domains.items():
+            with located(f"text.other_domains.{name}"):
+                yield from self.dealt(spec, {f"shifted/{name}": params.text.shifted_tokens})
+        yield from self.perturbed()
+        yield from self.prompt_windows()
+        yield from self.sense_windows("builtin", probe_sentences.BUILTIN_SENSES, "utf-8")
+        for name, file in params.word_senses.items():
+            with located(f"word_senses.{name}"):
+                yield from self.sense_windows(name, Path(file.path).expanduser(), file.encoding)
+
+    def documents(self, spec: TextSource) -> Iterator[Document]:
+        source, revisions = pinned_source(self.work.job, spec)
+        self.revisions |= revisions
+        return read_documents(source)
+
+    def dealt(self, spec: TextSource, budgets: dict[str, int]) -> Windows:
+        params = self.work.params
+        sizes = params.model.window, params.text.tokens_per_document
+        return windows.split_documents(
+            self.documents(spec), self.tokenizer, budgets, *sizes, params.seed
+        )
+
+    def in_distribution(self) -> Windows:
+        text, length = self.work.params.text, self.work.params.model.window
+        budgets = {"train": text.train_tokens, "validation": text.validation_tokens}
+        with located("text.source"):
+            yield from self.dealt(
+                text.source, budgets if text.test else budgets | {"test": text.test_tokens}
+            )
+        if text.test:
+            with located("text.test"):
+                documents = self.documents(text.test)
+                for block in windows.published_blocks(
+                    documents, self.tokenizer, length, text.test_tokens
+                ):
+                    yield "test", block
+                if not self.test:
+                    raise InputError(
+                        f"it gives fewer than the {length + 1} tokens of one block. "
+                        "Add text, raise text.test_tokens or lower model.window."
+                    )
+
+    def perturbed(self) -> Windows:
+        """Test windows with typos or swapped words, each keeping its document's number."""
+        params = self.work.params
+        generator = np.random.default_rng(params.seed)
+        for name, perturb in windows.PERTURBATIONS.items():
+            room = params.text.shifted_tokens
+            for index in generator.permutation(len(self.test)):
+                document, ids = self.test[index]
+                changed = encode(self.tokenizer, perturb(self.tokenizer.decode(ids), generator))
+                if room > 0 and len(changed) > 1:
+                    room -= len(changed[: len(ids)]) - 1
+                    yield f"shifted/{name}", Window(document, changed[: len(ids)])
+
+    def whole_sentence(self, number: int, text: str) -> tuple[Window, Any]:
+        """A placeholder target follows, so that the last token has a state too."""
+        encoding = self.tokenizer.encode(text, add_special_tokens=False)
+        if len(encoding) > self.work.params.model.window:
+            raise InputError(f'"{text[:40]}" has {len(encoding)} tokens. Raise model.window.')
+        return Window(number, [*encoding.ids, 0]), encoding
+
+    def prompt_windows(self) -> Windows:
+        for number, (kind, prompt, continuation) in enumerate(probe_sentences.PROMPTS):
+            window, _ = self.whole_sentence(number, f"{prompt} {continuation}")
+            last = len(encode(self.tokenizer, prompt)) - 1
+            self.prompts.append(
+                {"kind": kind, "prompt": prompt, "continuation": continuation, "position": last}
+            )
+            yield "prompts", window
+
+    def sense_windows(self, name: str, path: Path, encoding: str) -> Windows:
+        self.senses[name] = []
+        for number, sentence in enumerate(probe_sentences.read_senses(path, encoding)):
+            window, tokens = self.whole_sentence(number, sentence.text)
+            last = sum(start < sentence.word_end for start, _ in tokens.offsets) - 1
+            position = last if sentence.word_start else None  # a first word has no context
+            self.senses[name].append(
+                {"word": sentence.word, "sense": sentence.sense, "position": position}
+            )
+            yield f"senses/{name}", window

@@ -1,0 +1,1 @@
+"""Private: sources, tokens and co-occurrence counts."""

@@ -1,0 +1,83 @@
+"""The published prompts, and files of sentences labelled with a word's sense."""
+
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from curvimeter.errors import InputError
+from curvimeter.files import tables
+
+BUILTIN_SENSES = Path(__file__).with_name("word_senses.csv")
+MAX_SENTENCES_A_WORD = 1000
+
+# Kind, prompt and continuation.
+PROMPTS = [
+    ("high_confidence", "The capital of France is", "Paris"),
+    ("high_confidence", "2 + 2 =", "4"),
+    ("low_confidence", "The exact number of neurons in the human brain is", "86"),
+    ("context_sensitive", "The bank was steep and", "muddy"),
+    ("context_sensitive", "The bank was closed and", "dark"),
+    ("context_sensitive", "He left the plant near", "water"),
+    ("context_sensitive", "He left the plant near", "the door"),
+]
+
+
+class Sentence(NamedTuple):
+    word: str
+    sense: str
+    text: str
+    word_start: int  # in characters
+    word_end: int
+
+
+def read_senses(path: Path, encoding: str = "utf-8") -> list[Sentence]:
+    """Columns `word`, `sense`, `text` and, if the word's first use is not meant, `word_index`."""
+    try:
+        rows = list(tables.read_rows(path, ["word", "sense", "text"], ["word_index"], encoding))
+    except tables.MissingColumnError as error:
+        raise InputError(f"{error} Name its columns word, sense and text.") from error
+    sentences = [_sentence(f"{path} row {number}", row) for number, row in enumerate(rows, 1)]
+    senses: dict[str, Counter[str]] = defaultdict(Counter)
+    for sentence in sentences:
+        senses[sentence.word][sentence.sense] += 1
+    if not senses:
+        raise InputError(f"{path} holds no sentences. Add a row for each.")
+    for word, counts in senses.items():
+        if len(counts) < 2 or max(counts.values()) < 2:
+            raise InputError(
+                f'{path} cannot compare the senses of "{word}". Give it two senses or more, '
+                "and several sentences for each."
+            )
+        if counts.total() > MAX_SENTENCES_A_WORD:
+            raise InputError(
+                f'{path} passes the limit of {MAX_SENTENCES_A_WORD:,} sentences for "{word}". '
+                "Keep a sample."
+            )
+    return sentences
+
+
+def _sentence(place: str, row: dict[str, Any]) -> Sentence:
+    cells = {
+        name: "" if value is None else " ".join(str(value).split()) for name, value in row.items()
+    }
+    for name in "word", "sense", "text":
+        if not cells[name]:
+            raise InputError(f"{place} has no {name}. Fill it in.")
+    word, text, index = cells["word"].lower(), cells["text"], cells.get("word_index")
+    if index:
+        words = list(re.finditer(r"\S+", text))
+        whole = re.fullmatch(r"(\d+)([.,]0*)?", index)
+        if not whole or int(whole[1]) >= len(words) or word not in words[int(whole[1])][0].lower():
+            raise InputError(
+                f'{place}: word_index {index} does not point at "{word}". Count the '
+                "space-separated words from 0."
+            )
+        start, end = words[int(whole[1])].span()
+        found = re.compile(rf"{re.escape(word)}\w*", re.IGNORECASE).search(text, start, end)
+    else:
+        patterns = (rf"\b{re.escape(word)}\b", rf"\b{re.escape(word)}\w*", re.escape(word))
+        found = next(filter(None, (re.search(p, text, re.IGNORECASE) for p in patterns)), None)
+    if not found:
+        raise InputError(f'{place}: the text does not hold "{word}". Correct the word or the text.')
+    return Sentence(word, cells["sense"].lower(), text, *found.span())

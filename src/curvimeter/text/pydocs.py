@@ -1,0 +1,89 @@
+"""The built-in corpora, read from installed packages without importing them.
+
+`pydocs` is their docstring prose and `pycode` is their code without docstrings or comments.
+A document is a module, and its domain is the package.
+"""
+
+import ast
+import re
+import warnings
+import zlib
+from collections.abc import Iterator
+from importlib.util import find_spec
+from itertools import zip_longest
+from pathlib import Path
+
+# Import name to distribution name.
+PACKAGES = {
+    "scipy": "scipy",
+    "sklearn": "scikit-learn",
+    "networkx": "networkx",
+    "pandas": "pandas",
+    "matplotlib": "matplotlib",
+    "sympy": "sympy",
+}
+MIN_CHARACTERS = 200
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+_HEADING = re.compile(r"^.*\n\s*[-=~^]{3,}\s*$", re.MULTILINE)
+
+
+def package_versions() -> dict[str, str]:
+    """What the text depends on."""
+    from importlib.metadata import version
+
+    return {name: version(name) for name in PACKAGES.values()}
+
+
+def prose() -> Iterator[tuple[str, str]]:
+    """`(text, package)` for each module; doctests and repeated paragraphs are dropped."""
+    seen: set[str] = set()
+    for package, tree in _modules():
+        kept = []
+        for node in _documented(tree):
+            for block in re.split(r"\n\s*\n", ast.get_docstring(node) or ""):
+                paragraph = " ".join(_HEADING.sub("", block.split(">>>")[0]).split())
+                letters = sum(map(str.isalpha, paragraph))
+                if letters > len(paragraph) / 2 and paragraph not in seen:
+                    seen.add(paragraph)
+                    kept.append(paragraph)
+        if len(text := "\n".join(kept)) >= MIN_CHARACTERS:
+            yield text, package
+
+
+def code() -> Iterator[tuple[str, str]]:
+    """`(source, package)` for each module."""
+    for package, tree in _modules():
+        for node in list(_documented(tree)):
+            if ast.get_docstring(node) is not None:
+                node.body = node.body[1:] or [ast.Pass()]
+        if len(text := ast.unparse(tree)) >= MIN_CHARACTERS:
+            yield text, package
+
+
+def _documented(
+    node: ast.AST,
+) -> Iterator[ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef]:
+    if isinstance(node, _DOCUMENTED):
+        yield node
+    # Statements only: walking every expression would double the time.
+    for child in (*getattr(node, "body", ()), *getattr(node, "orelse", ())):
+        yield from _documented(child)
+
+
+def _modules() -> Iterator[tuple[str, ast.Module]]:
+    """Packages take turns, each in a fixed scrambled order, so any prefix is a fair sample."""
+    for turn in zip_longest(*map(_files, PACKAGES)):
+        for package, path in zip(PACKAGES.values(), turn, strict=True):
+            if path:
+                with warnings.catch_warnings(action="ignore"):
+                    tree = ast.parse(path.read_bytes())
+                yield package, tree
+
+
+def _files(module: str) -> list[Path]:
+    spec = find_spec(module)
+    assert spec and spec.origin, f"{module} is a dependency"
+    root = Path(spec.origin).parent
+    names = [path.relative_to(root) for path in root.rglob("*.py")]
+    kept = [name.as_posix() for name in names if not {"tests", "benchmarks"} & set(name.parts)]
+    return [root / name for name in sorted(kept, key=lambda n: (zlib.crc32(n.encode()), n))]

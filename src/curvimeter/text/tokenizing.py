@@ -1,0 +1,144 @@
+"""Documents to token ids, in bounded memory, with a cap that draws from every domain."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from curvimeter.errors import InputError, first_line
+from curvimeter.progress import progress
+from curvimeter.text.sources import Document
+
+PIECE_CHARACTERS = 2**16
+BATCH_CHARACTERS = 2**19
+# Cutting just before a lone space leaves a byte-level BPE's tokens unchanged.
+_LAST_WORD_START = re.compile(r".*\S(?= \S)", re.DOTALL)
+
+
+class Span(NamedTuple):
+    """Consecutive tokens of one document."""
+
+    document: int
+    domain: str
+    ids: np.ndarray
+
+
+def load_tokenizer(path: Path) -> Tokenizer:
+    try:
+        return as_plain_text(Tokenizer.from_file(str(path)))
+    except Exception as error:  # tokenizers raises bare Exception
+        raise InputError(f"{path} is not a tokenizer ({first_line(error)}). Replace it.") from error
+
+
+def as_plain_text(tokenizer: Tokenizer) -> Tokenizer:
+    """Keep every token, and read a literal `<|endoftext|>` as the characters that it is."""
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+def encode(tokenizer: Tokenizer, text: str) -> list[int]:
+    return list(tokenizer.encode(text, add_special_tokens=False).ids)
+
+
+def token_texts(tokenizer: Tokenizer, ids: Iterable[int]) -> list[str]:
+    """Each token's text. A fragment of a character is shown as its vocabulary entry."""
+    singles = [[int(token)] for token in ids]
+    texts = tokenizer.decode_batch(singles, skip_special_tokens=False)
+    return [
+        f"‹{tokenizer.id_to_token(single[0])}›" if "\ufffd" in text or not text else text
+        for single, text in zip(singles, texts, strict=True)
+    ]
+
+
+def pieces(text: str) -> Iterator[str]:
+    """Cut a long text at word starts, so that no one call to the tokenizer is large."""
+    start = 0
+    while len(text) - start > PIECE_CHARACTERS:
+        word_start = _LAST_WORD_START.match(text, start, start + PIECE_CHARACTERS)
+        end = word_start.end() if word_start else start + PIECE_CHARACTERS
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def fair_share(sizes: Iterable[int], cap: float) -> float:
+    """The most that one group may keep when all share `cap` as equally as their sizes allow."""
+    ordered = sorted(sizes)
+    for index, size in enumerate(ordered):
+        share = cap / (len(ordered) - index)
+        if size >= share:
+            return share
+        cap -= size
+    return np.inf
+
+
+def tokenize(
+    documents: Iterable[Document], tokenizer: Tokenizer, cap: int | None, balance: bool
+) -> Iterator[Span]:
+    """At most `cap` tokens, in document order.
+
+    With `balance`, labelled documents are read to the end, since a domain may come last, and
+    domains share the cap equally. Otherwise reading stops at the cap.
+    """
+    limit = np.inf if cap is None else cap
+    sizes: Counter[str] = Counter()
+    share = np.inf
+
+    def wanted_pieces() -> Iterator[tuple[int, str, str]]:
+        for number, (text, domain) in enumerate(documents):
+            if not (balance and domain) and sizes.total() >= limit:
+                if not balance or set(sizes) == {""}:
+                    return
+            for piece in pieces(text.strip("\n")):
+                if sizes[domain] < share:
+                    yield number, domain, piece
+
+    spooled: list[tuple[int, str, int]] = []
+    with TemporaryFile() as spool, progress(None, "tokens", total=cap, unit_scale=True) as bar:
+        for batch in _batches(wanted_pieces(), min(BATCH_CHARACTERS, 4 * limit)):
+            texts = [piece for _, _, piece in batch]
+            encodings = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+            for (number, domain, _), encoding in zip(batch, encodings, strict=True):
+                spool.write(np.array(encoding.ids, np.int32).tobytes())
+                spooled.append((number, domain, len(encoding)))
+                sizes[domain] += len(encoding)
+            share = fair_share(sizes.values(), limit)
+            bar.update(min(sizes.total(), limit) - bar.n)
+
+        spool.seek(0)
+        room = _quotas(sizes, limit)
+        for number, domain, length in spooled:
+            ids = np.frombuffer(spool.read(4 * length), np.int32)[: room[domain]]
+            room[domain] -= len(ids)
+            if len(ids):
+                yield Span(number, domain, ids)
+
+
+def _quotas(sizes: Counter[str], limit: float) -> dict[str, int]:
+    """`fair_share` in whole tokens that add up to the limit."""
+    room, left = {}, int(min(limit, sizes.total()))
+    for index, domain in enumerate(sorted(sizes, key=sizes.__getitem__)):
+        room[domain] = min(sizes[domain], left // (len(sizes) - index))
+        left -= room[domain]
+    return room
+
+
+def _batches(
+    items: Iterable[tuple[int, str, str]], characters: float
+) -> Iterator[list[tuple[int, str, str]]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += len(item[2])
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,52 @@
+"""Windows on disk: one padded row each, split after split, read through a memory map."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+PADDING = -1
+
+
+def window_type(length: int) -> np.dtype:
+    return np.dtype([("document", "i4"), ("ids", "i4", (length + 1,))])
+
+
+def write_windows(
+    path: Path, windows: Iterable[tuple[str, tuple[int, list[int]]]], length: int
+) -> dict[str, list[int]]:
+    """Store `(split, (document, ids))` in any order. Returns each split's first and last+1 row."""
+    row = np.zeros((), window_type(length))
+    counts: dict[str, int] = {}
+    with TemporaryDirectory(dir=path.parent) as folder:
+        for split, (document, ids) in windows:
+            counts[split] = counts.get(split, 0) + 1
+            row["document"], row["ids"] = document, ids + [PADDING] * (length + 1 - len(ids))
+            with Path(folder, str(list(counts).index(split))).open("ab") as spool:
+                spool.write(row.tobytes())
+        with path.open("wb") as stream:
+            shape = (sum(counts.values()),)
+            header = {"descr": row.dtype.descr, "fortran_order": False, "shape": shape}
+            np.lib.format.write_array_header_1_0(stream, header)
+            for index in range(len(counts)):
+                with Path(folder, str(index)).open("rb") as spooled:
+                    shutil.copyfileobj(spooled, stream)
+    ends = np.cumsum(list(counts.values())).tolist()
+    return {split: [end - counts[split], end] for split, end in zip(counts, ends, strict=True)}
+
+
+def read_windows(path: Path, ranges: dict[str, list[int]]) -> dict[str, Any]:
+    rows = np.load(path, mmap_mode="r", allow_pickle=False)
+    return {split: rows[first:end] for split, (first, end) in ranges.items()}
+
+
+def predictions_in(windows: Any) -> np.ndarray:
+    return np.asarray((windows["ids"][:, 1:] != PADDING).sum(axis=1))
+
+
+def first_tokens(windows: Any, count: int) -> Any:
+    """The fewest leading windows that hold `count` predictions."""
+    return windows[: np.searchsorted(predictions_in(windows[:count]).cumsum(), count) + 1]

@@ -1,0 +1,130 @@
+"""Token windows for a causal model: splits by document, the published blocks, and perturbations."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from curvimeter.errors import InputError
+from curvimeter.text.sources import Document
+from curvimeter.text.tokenizing import encode, pieces
+
+PERTURBED_SHARE = 0.2
+MIN_TOKENS = 8
+
+
+class Window(NamedTuple):
+    """Tokens read together. Each but the first is predicted from those before it."""
+
+    document: int
+    ids: list[int]
+
+
+def published_blocks(
+    documents: Iterable[Document], tokenizer: Tokenizer, window: int, cap: int | None = None
+) -> Iterator[Window]:
+    """The published protocol: non-blank lines, each with its own newline, joined by a newline.
+
+    Blocks are `window + 1` consecutive tokens, and what is left over is dropped. `cap` bounds
+    the tokens read. A block belongs to the document in which it ends.
+    """
+    pending: list[int] = []
+    unread, read = "", 0
+    number = 0
+    # The last piece waits for the next document, since tokens can span the joint.
+    for entry in chain(enumerate(documents), [None]):
+        if entry:
+            number, document = entry
+            lines = [line + "\n" for line in document.text.split("\n") if line.strip()]
+            *ready, unread = pieces("\n".join([unread, *lines] if unread else lines))
+        else:
+            ready = [unread]
+        for piece in ready:
+            pending += encode(tokenizer, piece)
+            while len(pending) > window:
+                read += window + 1
+                if cap is not None and read > cap:
+                    return
+                yield Window(number, pending[: window + 1])
+                del pending[: window + 1]
+
+
+def document_windows(
+    number: int, text: str, tokenizer: Tokenizer, window: int, cap: int
+) -> Iterator[Window]:
+    """The first `cap` predictions of one document, in windows that share no prediction."""
+    ids: list[int] = []
+    for piece in pieces(text.strip("\n")):
+        if len(ids) > cap:
+            break
+        ids += encode(tokenizer, piece)
+    del ids[cap + 1 :]
+    for start in range(0, len(ids) - MIN_TOKENS + 1, window):
+        yield Window(number, ids[start : start + window + 1])
+
+
+def split_documents(
+    documents: Iterable[Document],
+    tokenizer: Tokenizer,
+    budgets: dict[str, int],
+    window: int,
+    per_document: int,
+    seed: int,
+) -> Iterator[tuple[str, Window]]:
+    """Deal whole documents to splits until each has its budget of predictions.
+
+    Documents go to splits in proportion to the budgets, in seeded order, so a short source
+    still fills every split. A repeated document is dropped: it could land in two splits.
+    """
+    generator = np.random.default_rng(seed)
+    filled = dict.fromkeys(budgets, 0)
+    seen: set[tuple[int, int]] = set()
+    for number, document in enumerate(documents):
+        signature = (len(document.text), zlib.crc32(document.text.encode()))
+        if signature in seen:
+            continue
+        seen.add(signature)
+        waiting = [name for name in budgets if filled[name] < budgets[name]]
+        if not waiting:
+            return
+        split = min(
+            waiting, key=lambda name: filled[name] / budgets[name] * generator.uniform(1, 2)
+        )
+        room = min(per_document, max(budgets[split] - filled[split], MIN_TOKENS))
+        for part in document_windows(number, document.text, tokenizer, window, room):
+            filled[split] += len(part.ids) - 1
+            yield split, part
+    if not all(filled.values()):
+        raise InputError(
+            f"too few documents of {MIN_TOKENS} tokens or more to fill {', '.join(budgets)}. "
+            "Add text, or set <setting>documents to paragraph or line for a single text file."
+        )
+
+
+def with_typos(text: str, generator: np.random.Generator) -> str:
+    """Transpose two neighbouring letters in a fifth of the words of four letters or more."""
+
+    def mistype(match: re.Match[str]) -> str:
+        word = match.group()
+        if generator.random() >= PERTURBED_SHARE:
+            return word
+        at = int(generator.integers(1, len(word) - 1))
+        return word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+
+    return re.sub(r"[^\W\d_]{4,}", mistype, text)
+
+
+def with_swapped_words(text: str, generator: np.random.Generator) -> str:
+    """Swap a fifth of the neighbouring pairs of words."""
+    words = text.split(" ")
+    for at in range(0, len(words) - 1, 2):
+        if generator.random() < PERTURBED_SHARE:
+            words[at], words[at + 1] = words[at + 1], words[at]
+    return " ".join(words)
+
+
+PERTURBATIONS = {"typos": with_typos, "swapped_words": with_swapped_words}

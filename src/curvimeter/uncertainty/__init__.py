@@ -1,0 +1,1 @@
+"""Private: model features, heads, training, calibration and probes."""

@@ -1,0 +1,60 @@
+"""Intervals from resampling documents, since tokens of one document are not independent."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+Statistic = Callable[[np.ndarray], Mapping[str, float]]
+Draws = dict[str, np.ndarray]
+
+
+class DocumentBootstrap:
+    """Every statistic sees the same resamples, so the difference of two is paired."""
+
+    def __init__(self, documents: np.ndarray, resamples: int, seed: int) -> None:
+        labels, self._document = np.unique(documents, return_inverse=True)
+        self.documents = len(labels)
+        generator = np.random.default_rng(seed)
+        drawn = generator.multinomial(len(labels), np.full(len(labels), 1 / len(labels)), resamples)
+        # One document cannot be resampled, and its intervals are left undefined.
+        self._counts = np.r_[
+            np.ones((1, len(labels))), drawn[: resamples if len(labels) > 1 else 0]
+        ]
+
+    def draws(self, statistic: Statistic) -> Draws:
+        """`statistic(weights)` on the data as it is, and then on each resample."""
+        rows = [statistic(counts[self._document]) for counts in self._counts]
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def estimate(draws: np.ndarray) -> dict[str, Any]:
+    """The value with its 95% percentile interval."""
+    resampled = draws[1:][np.isfinite(draws[1:])]
+    interval = np.quantile(resampled, [0.025, 0.975]) if len(resampled) else None
+    return {"value": draws[0], "interval": interval}
+
+
+def estimates(draws: Draws) -> dict[str, dict[str, Any]]:
+    return {name: estimate(values) for name, values in draws.items()}
+
+
+def differences(first: Draws, second: Draws) -> dict[str, dict[str, Any]]:
+    return {name: estimate(first[name] - second[name]) for name in first}
+
+
+def side_of(result: Mapping[str, Any], level: float = 0.0) -> int:
+    """+1 if the whole interval lies above `level`, −1 if below, and otherwise 0."""
+    if result["interval"] is None:
+        return 0
+    low, high = result["interval"]
+    return int(low > level) - int(high < level)
+
+
+def with_interval(result: Mapping[str, Any], form: str = ".3f") -> str:
+    if result["value"] is None or not np.isfinite(result["value"]):
+        return "undefined"
+    if result["interval"] is None:
+        return f"{result['value']:{form}} (no interval)"
+    low, high = result["interval"]
+    return f"{result['value']:{form}} [{low:{form}}, {high:{form}}]"

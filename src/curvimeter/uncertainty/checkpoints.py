@@ -1,0 +1,120 @@
+"""A branch's checkpoint: one safetensors file, described by versioned JSON in its header."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from curvimeter.errors import InputError, first_line
+from curvimeter.files.results import FORMAT_VERSION, Json, check_version
+from curvimeter.uncertainty.heads import Head, LossWeights, build_head
+from curvimeter.uncertainty.reference import Reference
+
+Tensors = dict[str, Tensor]
+# One key, because safetensors writes several in no fixed order.
+_HEADER_KEY = "curvimeter"
+
+
+def save_tensors(path: Path, tensors: Tensors, description: Json) -> None:
+    header = json.dumps({"format_version": FORMAT_VERSION, **description})
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    save_file(plain, path, {_HEADER_KEY: header})
+
+
+def load_tensors(path: Path, without: tuple[str, ...] = ()) -> tuple[Tensors, Json]:
+    """Every tensor whose name starts with none of `without`, and the description."""
+    try:
+        with safe_open(path, "pt") as stored:
+            description = json.loads((stored.metadata() or {})[_HEADER_KEY])
+            check_version(description.pop("format_version"), path)
+            names = [name for name in stored.keys() if not name.startswith(without)]  # noqa: SIM118
+            return {name: stored.get_tensor(name) for name in names}, description
+    except (SafetensorError, OSError, KeyError, json.JSONDecodeError) as error:
+        raise InputError(
+            f"{path} is not a curvimeter checkpoint ({first_line(error)}). "
+            "Name a results/branches/*/checkpoint.safetensors."
+        ) from error
+
+
+def prefixed(prefix: str, tensors: Tensors) -> Tensors:
+    return {f"{prefix}.{name}": tensor for name, tensor in tensors.items()}
+
+
+def under(prefix: str, tensors: Tensors) -> Tensors:
+    start = f"{prefix}."
+    return {name.removeprefix(start): t for name, t in tensors.items() if name.startswith(start)}
+
+
+def unique_state(module: nn.Module) -> Tensors:
+    """The state with tied weights once; `load_state_dict(strict=False)` restores both names."""
+    once = dict(module.named_parameters()) | dict(module.named_buffers())
+    return {name: tensor for name, tensor in module.state_dict().items() if name in once}
+
+
+@dataclass
+class Checkpoint:
+    """`heads` by role. `head` is the branch's own, `mlp` the baseline, and the rest its evidence."""
+
+    kind: str
+    model: Json
+    reference: Reference
+    heads: dict[str, list[Head]]
+    # Quantiles of the validation tokens' distance from training, and the unit of curvature.
+    distance_quantiles: Tensor
+    squared_median_distance: float
+    backbone: Tensors = field(default_factory=dict)
+
+    @property
+    def head(self) -> Head:
+        return self.heads["head"][0]
+
+    def save(self, path: Path) -> None:
+        tensors = {"distance_quantiles": self.distance_quantiles}
+        tensors |= prefixed("reference", self.reference.state_dict()) | prefixed(
+            "backbone", self.backbone
+        )
+        for role, group in self.heads.items():
+            for index, head in enumerate(group):
+                copied = {name: tensor.clone() for name, tensor in head.state_dict().items()}
+                tensors |= prefixed(f"{role}.{index}", copied)
+        description = {
+            "metric": self.kind,
+            "model": self.model,
+            "roles": {role: len(group) for role, group in self.heads.items()},
+            "squared_median_distance": self.squared_median_distance,
+        }
+        save_tensors(path, tensors, description)
+
+    @classmethod
+    def load(cls, path: Path, with_backbone: bool = False) -> "Checkpoint":
+        tensors, description = load_tensors(path, () if with_backbone else ("backbone.",))
+        if "roles" not in description:
+            raise InputError(f"{path} is the state of an unfinished run. Finish the run first.")
+        width = len(tensors["reference.hidden_mean"])
+
+        def restored(module: Any, prefix: str) -> Any:
+            module.load_state_dict(under(prefix, tensors))
+            return module.requires_grad_(False)
+
+        def head(role: str, index: int) -> Head:
+            kind = "plain" if role == "mlp" else description["metric"]
+            return restored(build_head(kind, width, LossWeights()), f"{role}.{index}")
+
+        with torch.random.fork_rng([]):  # building draws weights, which must not move the caller's
+            heads = {
+                role: [head(role, i) for i in range(n)] for role, n in description["roles"].items()
+            }
+        return cls(
+            description["metric"],
+            description["model"],
+            restored(Reference(width), "reference"),
+            heads,
+            tensors["distance_quantiles"],
+            description["squared_median_distance"],
+            under("backbone", tensors),
+        )

@@ -1,0 +1,51 @@
+"""What a head may know of a prediction. Only `OUTCOMES` depend on the token being predicted."""
+
+import torch
+from torch import Tensor
+
+BUCKET_ENDS = (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 256, 512, 1024)
+BUCKETS = len(BUCKET_ENDS) + 1
+RECENT_TOKENS = 8
+OUTCOMES = ("correct", "surprisal")
+Columns = dict[str, Tensor]
+
+
+def bucketed(top: Tensor) -> Tensor:
+    """Sorted leading probabilities `[..., k]` to a profile: sums over rank buckets, then the rest."""
+    starts = (0, *BUCKET_ENDS[:-1])
+    sums = [top[..., a:b].sum(-1) for a, b in zip(starts, BUCKET_ENDS, strict=True)]
+    return torch.stack([*sums, (1 - top.sum(-1)).clamp_min(0)], -1)
+
+
+@torch.no_grad()
+def logit_statistics(logits: Tensor, targets: Tensor) -> Columns:
+    """From `[rows, vocabulary]` logits and `[rows]` targets."""
+    log_probability = logits.log_softmax(-1)
+    probability = log_probability.exp()
+    top, ranked = probability.topk(min(BUCKET_ENDS[-1], logits.shape[1]))
+    return {
+        "profile": bucketed(top),
+        "entropy": -probability.mul_(log_probability).nansum(-1),
+        "correct": (ranked[:, 0] == targets).float(),
+        "surprisal": -log_probability.gather(1, targets[:, None])[:, 0],
+    }
+
+
+def with_context(parts: list[Columns], valid: Tensor) -> Columns:
+    """Join row chunks, and add each row's position and the mean surprisal of its recent context.
+
+    `valid` is the `[batch, length]` mask whose true entries the rows are.
+    """
+    columns = {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
+    surprisal = torch.zeros(valid.shape, device=valid.device).masked_scatter(
+        valid, columns["surprisal"]
+    )
+    position = torch.arange(valid.shape[1], device=valid.device).expand_as(valid)
+    # Shifted by one: a row's own surprisal belongs to the token that it predicts.
+    earlier = torch.nn.functional.pad(surprisal, (RECENT_TOKENS, 0))[:, :-1]
+    recent = (earlier.unfold(1, RECENT_TOKENS, 1).sum(-1) / position.clamp(1, RECENT_TOKENS))[valid]
+    first = position[valid] == 0
+    return columns | {
+        "position": position[valid].float(),
+        "recent_surprisal": torch.where(first, columns["entropy"], recent),
+    }

@@ -1,0 +1,10 @@
+# snakemake --profile workflow/slurm all
+# Each rule states its own threads, memory, run time and GPUs; `set-resources` overrides them.
+executor: slurm
+jobs: 32
+latency-wait: 60
+# Unlike the default, this also answers on a cluster without accounting.
+slurm-status-command: squeue
+# default-resources:
+#   slurm_account: your-account
+#   slurm_partition: your-partition
