@@ -28,7 +28,7 @@ def isotropic_noise(like: np.ndarray) -> Sampler:
 
 
 def matched_noise(like: np.ndarray) -> Sampler:
-    """Gaussian vectors with the mean and covariance of `like`, which fix its effective dimension."""
+    """Gaussian vectors with the mean, covariance and so effective dimension of `like`."""
     mean = like.mean(axis=0).astype(np.float32)
     variances, axes = np.linalg.eigh(np.cov(like, rowvar=False))
     colouring = (axes * np.sqrt(variances.clip(0))).T.astype(np.float32)

@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -18,8 +19,8 @@ class TanhNetwork(nn.Module):
 
     def __init__(self, *widths: int) -> None:
         super().__init__()
-        self.hidden = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise(widths[:-1]))
-        self.last = nn.Linear(*widths[-2:])
+        self.hidden: Any = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise(widths[:-1]))
+        self.last = nn.Linear(widths[-2], widths[-1])
 
     def forward(self, points: Tensor) -> Tensor:
         for layer in self.hidden:

@@ -46,10 +46,9 @@ class _PairFit(nn.Module):
         self.metric = MetricNet(DIMENSION)
         # The default tanh units are nearly linear over the cube, and slow to learn any bend.
         with torch.no_grad():
-            layer = self.metric.network.get_submodule("hidden.0")
-            weight, bias = layer.get_parameter("weight"), layer.get_parameter("bias")
-            weight *= 2
-            bias.mul_(2).sub_(weight.sum(1) / 2)
+            layer = self.metric.network.hidden[0]
+            layer.weight.mul_(2)
+            layer.bias.mul_(2).sub_(layer.weight.sum(1) / 2)
 
     def forward(self, batch: Batch) -> Tensor:
         # The pairs are close, so the midpoint's metric gives their length.

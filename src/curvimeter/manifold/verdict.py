@@ -12,8 +12,8 @@ from torch import Tensor
 from curvimeter.manifold.curvature import invariants
 from curvimeter.manifold.metrics import Metric, in_float64, segment_length
 
-# Twice the largest size of planted flat fits, rounded up: `benchmarks/verdict.py margin`.
-FLAT_MARGIN = 0.5
+# Half as much again as the largest planted flat fit, rounded up: `benchmarks/verdict.py margin`.
+FLAT_MARGIN = 1.5
 AGREEMENT_FACTOR = 2.0
 NULL_CONFIDENCE = 0.99
 

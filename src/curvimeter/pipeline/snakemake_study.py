@@ -6,6 +6,7 @@ a job whose receipt it reads runs.
 """
 
 import os
+import shlex
 import sys
 import uuid
 from collections.abc import Callable
@@ -39,8 +40,6 @@ class Study:
 
     def shell_prefix(self, own_environment: bool) -> str:
         """Jobs run this Python. In a conda environment they run its own, on this package."""
-        import shlex
-
         if own_environment:
             return f"set -euo pipefail; export PYTHONPATH={_SCRATCH}/package; "
         folder = shlex.quote(str(Path(sys.executable).parent)).replace("{", "{{").replace("}", "}}")
@@ -105,14 +104,13 @@ def _commit(stages: list[str]) -> None:
 
     try:
         with Repo(".") as repo, lock_repo(repo):
-            # One index for all: `dvc commit` would parse the pipeline again for each stage.
-            for stage in repo.index.stages:
-                if stage.addressing in stages and (
-                    stage.addressing == "fingerprints" or stage.changed()
-                ):
-                    stage.save()
-                    stage.commit()
-                    stage.dump(update_pipeline=False)
+            # As `dvc commit -f` does, which would reread and rewrite its files for each stage.
+            changed = [s for s in repo.index.stages if s.addressing in stages and s.changed()]
+            for stage in changed:
+                stage.save()
+                stage.commit()
+            if changed:
+                changed[0].dvcfile.dump_stages(changed, update_pipeline=False)
     except DvcException as error:
         print(
             f"The results stand, but DVC could not record them ({first_line(error)}). "

@@ -104,7 +104,9 @@ def curvature_maps(branches: Branches) -> Figure:
         )
         lengths = plane["distances"]
         warning = "" if lengths["converged"] else " (not converged)"
-        title = f"{name}\nstraight {lengths['straight']:.3f}, geodesic {lengths['geodesic']:.3f}{warning}"
+        title = "{}\nstraight {straight:.3f}, geodesic {geodesic:.3f}{}".format(
+            name, warning, **lengths
+        )
         axes.set(xlabel="from a confident to an unconfident state", ylabel="across", title=title)
         figure.colorbar(mesh, label="scalar curvature", format="{x:g}")
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)

@@ -153,7 +153,8 @@ def embeddings(corpus: CorpusResults) -> Figure:
         axes.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
         axes.grid(axis="y", color="#eeeeee")
     figure.suptitle(
-        f"Cosine {spaces['k']}-NN graphs of {spaces['vocabulary']:,} tokens; bars span 95% of noise replicates",
+        f"Cosine {spaces['k']}-NN graphs of {spaces['vocabulary']:,} tokens; "
+        "bars span 95% of noise replicates",
         fontsize=10,
     )
     return figure

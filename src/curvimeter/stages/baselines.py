@@ -1,13 +1,14 @@
 """Score other models' own softmax on the test text, under the published protocol."""
 
 from curvimeter.errors import located
-from curvimeter.files.results import write_json
+from curvimeter.files.results import Json, write_json
 from curvimeter.pipeline.runner import Work
 from curvimeter.stages._sources import pinned_source
 
 
 def run(work: Work) -> None:
-    models, revisions = {}, {}
+    models: Json = {}
+    revisions: dict[str, str] = {}
     if not work.job.idle:
         from curvimeter.uncertainty.protocol import score_model
 

@@ -13,7 +13,6 @@ from curvimeter.pipeline.runner import Work
 from curvimeter.uncertainty.checkpoints import Checkpoint, unique_state
 from curvimeter.uncertainty.feature_store import read_features, write_no_features
 from curvimeter.uncertainty.fitting import Curve, FitSettings, Fitter, locate
-from curvimeter.uncertainty.heads import LossWeights
 from curvimeter.uncertainty.precision import resolve_precision
 from curvimeter.uncertainty.reference import Reference
 
@@ -40,11 +39,8 @@ def run(work: Work) -> None:
     reference = Reference(features["train"]["hidden"].shape[1])
     reference.fit(features["train"])
 
-    chosen = params.heads.model_dump(exclude={"max_tokens", "axis_weight", "smoothness_weight"})
-    weights = LossWeights(params.heads.axis_weight, params.heads.smoothness_weight)
-    fitter = Fitter(
-        reference, features["train"], features["validation"], FitSettings(**chosen, weights=weights)
-    )
+    settings = FitSettings(**params.heads.model_dump(exclude={"max_tokens"}))
+    fitter = Fitter(reference, features["train"], features["validation"], settings)
     generator = np.random.default_rng(params.seed)
     baseline = fitter.fit_one("plain", generator)  # first, so that all branches get the same one
     heads, curve = fitter.fit_branch(branch.metric, layout["vocabulary"], generator)

@@ -1,6 +1,7 @@
 """Pair counts and positive PMI, sparse throughout. No pair crosses a document."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ def pair_counts(
     chunks: Iterable[tuple[np.ndarray, np.ndarray]], vocabulary: int, window: int
 ) -> sparse.csr_array:
     """`[a, b]` counts b following a within `window` tokens. Chunks are `(tokens, documents)`."""
-    key_type = np.uint32 if vocabulary < 2**16 else np.uint64
+    key_type: Any = np.uint32 if vocabulary < 2**16 else np.uint64
     total = sparse.csr_array((vocabulary, vocabulary), dtype=np.int64)
     tokens, documents = np.empty(0, key_type), np.empty(0, np.int32)
     for new_tokens, new_documents in chunks:

@@ -93,9 +93,9 @@ def tokenize(
 
     def wanted_pieces() -> Iterator[tuple[int, str, str]]:
         for number, (text, domain) in enumerate(documents):
-            if not (balance and domain) and sizes.total() >= limit:
-                if not balance or set(sizes) == {""}:
-                    return
+            may_gain_a_domain = balance and (domain or any(sizes))
+            if not may_gain_a_domain and sizes.total() >= limit:
+                return
             for piece in pieces(text.strip("\n")):
                 if sizes[domain] < share:
                     yield number, domain, piece

@@ -27,6 +27,9 @@ class DocumentBootstrap:
         rows = [statistic(counts[self._document]) for counts in self._counts]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
+    def draws_of(self, statistic: Callable[[np.ndarray], float]) -> np.ndarray:
+        return self.draws(lambda weights: {"": statistic(weights)})[""]
+
 
 def estimate(draws: np.ndarray) -> dict[str, Any]:
     """The value with its 95% percentile interval."""

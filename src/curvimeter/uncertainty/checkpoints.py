@@ -58,7 +58,7 @@ def unique_state(module: nn.Module) -> Tensors:
 
 @dataclass
 class Checkpoint:
-    """`heads` by role. `head` is the branch's own, `mlp` the baseline, and the rest its evidence."""
+    """`heads` by role: `head` is the branch's own, `mlp` its baseline, the rest its evidence."""
 
     kind: str
     model: Json

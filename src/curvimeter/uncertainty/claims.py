@@ -1,6 +1,6 @@
 """Measured answers to the three claims that the article made and never tested."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -103,7 +103,8 @@ def local_thresholds(validation: Scores, test: Scores, resampler: DocumentBootst
         "local_minus_global": difference,
         "sentence": (
             f"Thresholds local to curvature regions {outcome} one global threshold: at "
-            f"{COVERAGE:.0%} coverage the error rate changes by {with_interval(difference, '+.4f')}."
+            f"{COVERAGE:.0%} coverage the error rate changes by "
+            f"{with_interval(difference, '+.4f')}."
         ),
     }
 
@@ -115,7 +116,7 @@ def density(train_points: np.ndarray, points: np.ndarray) -> np.ndarray:
     )
 
 
-def rank_correlation(first: np.ndarray, second: np.ndarray) -> Any:
+def rank_correlation(first: np.ndarray, second: np.ndarray) -> Callable[[np.ndarray], float]:
     """Spearman's ρ as a function of weights; NaN where either side is constant."""
     ranks = np.stack([rankdata(first), rankdata(second)])
 
@@ -135,9 +136,7 @@ def dense_regions(seeds: Sequence[Scores], resampler: DocumentBootstrap) -> Json
     for name, less, more in ("norm", "flatter", "more curved"), ("cost", "cheaper", "dearer"):
         correlations = [rank_correlation(seed["density"], seed[name]) for seed in seeds]
         by_seed = np.array([rho(np.ones(len(seeds[0][name]))) for rho in correlations])
-        first = bootstrap.estimate(
-            resampler.draws(lambda w, rho=correlations[0]: {"rho": rho(w)})["rho"]
-        )  # type: ignore[misc]
+        first = bootstrap.estimate(resampler.draws_of(correlations[0]))
         side = side_of(first) if (np.sign(by_seed) == side_of(first)).all() else 0
         result[less] = {"spearman": first, "by_seed": by_seed, "holds": side < 0}
         finding = {-1: less, 0: f"not reliably {less}", 1: more}[side]

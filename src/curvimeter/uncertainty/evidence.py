@@ -89,7 +89,10 @@ def _verdict_sentence(result: Json) -> str:
     if result["verdict"] == "flat":
         return f"Flat: {measured}, below the margin of {result['flat_margin']} ({null})."
     if result["verdict"] == "curved":
-        return f"Curved, with {result['sign']} sign: {measured} where {null}, and its scalar curvature is {scalar}."
+        return (
+            f"Curved, with {result['sign']} sign: {measured} where {null}, "
+            f"and its scalar curvature is {scalar}."
+        )
     failures = {
         "above_margin": "it may lie below the flat margin",
         "above_null": "not every seed exceeds the null",

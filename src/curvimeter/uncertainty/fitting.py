@@ -27,7 +27,8 @@ class FitSettings:
     metric_learning_rate: float = 2e-2
     seeds: int = 5
     nulls: int = 9
-    weights: LossWeights = LossWeights()  # noqa: RUF009 (frozen)
+    axis_weight: float = 0.1
+    smoothness_weight: float = 0.1
 
 
 @torch.no_grad()
@@ -56,7 +57,8 @@ class Fitter:
         }
 
     def new_heads(self, kind: str, count: int, generator: np.random.Generator) -> list[Head]:
-        return seeded(lambda: build_head(kind, self.width, self.settings.weights), count, generator)
+        weights = LossWeights(self.settings.axis_weight, self.settings.smoothness_weight)
+        return seeded(lambda: build_head(kind, self.width, weights), count, generator)
 
     def fit(
         self,

@@ -21,10 +21,12 @@ class JointModel(nn.Module):
     def __init__(self, backbone: Backbone, head: Head, bfloat16: bool) -> None:
         super().__init__()
         self.backbone, self.head, self.reference = backbone, head, Reference(backbone.width)
-        self.bfloat16 = bfloat16
+        self.mixed_precision = bfloat16
 
     def backbone_precision(self) -> Any:
-        return torch.autocast(self.backbone.device.type, torch.bfloat16, enabled=self.bfloat16)
+        return torch.autocast(
+            self.backbone.device.type, torch.bfloat16, enabled=self.mixed_precision
+        )
 
     def forward(self, ids: np.ndarray) -> Tensor:
         """The next-token loss and the head's loss, each summed over the predictions."""
@@ -51,7 +53,10 @@ class JointModel(nn.Module):
         with torch.autocast(hidden.device.type, enabled=False):
             columns = with_context(list(parts.values()), valid) | {"hidden": hidden.float()}
             return torch.stack(
-                [next_token, self.head(self.reference.inputs(columns)) * len(targets)]
+                [
+                    torch.as_tensor(next_token),
+                    self.head(self.reference.inputs(columns)) * len(targets),
+                ]
             )
 
     def refresh_reference(self, train: Any) -> None:

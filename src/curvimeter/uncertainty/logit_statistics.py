@@ -11,7 +11,7 @@ Columns = dict[str, Tensor]
 
 
 def bucketed(top: Tensor) -> Tensor:
-    """Sorted leading probabilities `[..., k]` to a profile: sums over rank buckets, then the rest."""
+    """Sorted leading probabilities `[..., k]` to a profile: rank buckets, then the rest."""
     starts = (0, *BUCKET_ENDS[:-1])
     sums = [top[..., a:b].sum(-1) for a, b in zip(starts, BUCKET_ENDS, strict=True)]
     return torch.stack([*sums, (1 - top.sum(-1)).clamp_min(0)], -1)

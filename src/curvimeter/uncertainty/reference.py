@@ -31,7 +31,7 @@ class Reference(nn.Module):
 
     @torch.no_grad()
     def fit(self, train: Features) -> None:
-        """Distances are scaled on tokens that the covariance has not seen, as later ones are not."""
+        """Statistics are scaled on tokens that the covariance has not seen."""
         sample = train[:: len(train) // FIT_TOKENS + 1]
         hidden = as_columns(sample[: 3 * len(sample) // 4])["hidden"].to(self.hidden_mean)
         self.hidden_mean.copy_(hidden.mean(0))

@@ -97,6 +97,7 @@ def load_scorer(checkpoint: str | os.PathLike[str], model: str | None = None) ->
     backbone = Backbone.pretrained(reference, precision)
     if backbone.width != len(stored.reference.hidden_mean):
         raise InputError(
-            f"{reference.name} is not the model that {path} was trained on. Use {described['name']}."
+            f"{reference.name} is not the model that {path} was trained on. "
+            f"Use {described['name']}."
         )
     return Scorer(stored, backbone, tokenizing.load_tokenizer(reference.file("tokenizer.json")))

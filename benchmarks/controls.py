@@ -1,0 +1,79 @@
+"""Do the controls keep their word? Error rates and coverage, by simulation."""
+
+import networkx as nx
+import numpy as np
+from common import data_file
+
+from curvimeter.graphs.bigrams import Bigrams, EdgeRule, unordered
+from curvimeter.graphs.conclusions import compare_all
+from curvimeter.graphs.inference import half_sample_interval
+from curvimeter.graphs.named import from_networkx
+from curvimeter.graphs.nulls import Procedure, collect, rewire
+from curvimeter.graphs.resampling import Resampler
+from curvimeter.graphs.structure import graph_of_labels
+from curvimeter.text.cooccurrence import pair_counts
+
+RANDOM_GRAPHS, CORPORA, VOCABULARY = 400, 100, 400
+measure = Procedure().measure
+
+
+def against_rewiring(network: nx.Graph, seed: int) -> dict:
+    graph, generator = from_networkx(network, None).graph, np.random.default_rng(seed)
+    null = collect(measure(rewire(graph, generator), generator) for _ in range(39))
+    return compare_all(measure(graph, generator), null)
+
+
+def count(tokens: np.ndarray, documents: np.ndarray) -> Bigrams:
+    return unordered(pair_counts([(tokens, documents)], VOCABULARY, 1))
+
+
+def markov_corpus(transitions: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+    """400 independent documents of 100 tokens."""
+    tokens = np.zeros((400, 100), np.int32)
+    for at in range(1, 100):
+        tokens[:, at] = (transitions[tokens[:, at - 1]] < generator.random((400, 1))).sum(axis=1)
+    return tokens.ravel().clip(max=VOCABULARY - 1)
+
+
+def coverage() -> None:
+    generator = np.random.default_rng(0)
+    topic = generator.integers(8, size=VOCABULARY)
+    chances = generator.gamma(0.3, size=(VOCABULARY,) * 2) * (1 + 8 * (topic[:, None] == topic))
+    chances /= np.arange(1, VOCABULARY + 1)
+    transitions = (chances / chances.sum(axis=1, keepdims=True)).cumsum(axis=1)
+    documents, rule = np.repeat(np.arange(400), 100), EdgeRule(min_count=5)
+    observed, halves = [], []
+    for _ in range(CORPORA):
+        tokens = markov_corpus(transitions, generator)
+        frequency = np.bincount(tokens, minlength=VOCABULARY)
+        graph = graph_of_labels(rule.edges(count(tokens, documents), frequency, None).pairs)[1]
+        resampler = Resampler(tokens, documents, count, rule, frequency, None, len(graph.edges))
+        observed.append(measure(graph, generator))
+        halves.append(
+            [[measure(h, generator) for h in pair] for pair in resampler.halves(10, generator)]
+        )
+    for name in "mean", "share_positive", "gap", "dice":
+        truth = np.mean([each[name] for each in observed])
+        intervals = [
+            half_sample_interval(each[name], [[half[name] for half in pair] for pair in pairs])
+            for each, pairs in zip(observed, halves, strict=True)
+        ]
+        covered = sum(low <= truth <= high for low, high in intervals)
+        print(f"document interval for {name}: covers in {covered} of {CORPORA} corpora")
+
+
+structured = {
+    "planted communities": nx.planted_partition_graph(6, 25, 0.4, 0.02, seed=0),
+    "football": nx.read_gml(data_file("graphs/football.gml")),
+}
+for label, network in structured.items():
+    gap = against_rewiring(network, 0)["gap"]
+    print(
+        f"{label}: gap {gap['observed']:+.3f}, null {gap['null_mean']:+.3f}, "
+        f"different: {gap['different']}"
+    )
+tests = [against_rewiring(nx.gnm_random_graph(60, 200, seed=s), s) for s in range(RANDOM_GRAPHS)]
+for statistic in "mean", "gap", "valley":
+    alarms = sum(test[statistic]["different"] for test in tests)
+    print(f"{statistic}: {alarms} of {RANDOM_GRAPHS} random graphs called different (stated: 5%)")
+coverage()

@@ -1,0 +1,60 @@
+"""Exact Ollivier curvature beside GraphRicciCurvature, on two cores each.
+
+The peer pins an old SciPy, so it gets an environment of its own under build/.
+Both sides are timed from a NetworkX graph to the curvatures, after imports and compilation.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from common import ROOT, best_time, data_file
+
+import curvimeter
+from curvimeter.files.hub import ModelRef
+from curvimeter.graphs.neighbours import cosine_knn_graph
+from curvimeter.uncertainty.embeddings import input_embeddings
+
+PEER = ROOT / "build" / "peer"
+
+
+def compare(name: str, edges: pd.DataFrame, length: str | None) -> None:
+    with TemporaryDirectory() as folder:
+        table, values = Path(folder, "edges.parquet"), Path(folder, "kappa.npy")
+        edges.to_parquet(table)
+        command = [PEER / "bin/python", Path(__file__).with_name("peer_ollivier.py"), table, values]
+        theirs = float(subprocess.check_output(command))
+        expected = np.load(values)
+    graph = nx.from_pandas_edgelist(edges, edge_attr="weight")
+    curvimeter.ollivier_ricci(nx.Graph([(0, 1, {"weight": 1})]), length=length)
+    ours, found = best_time(
+        lambda: curvimeter.ollivier_ricci(graph, length=length, threads=2), 1 if length else 5
+    )
+    kappa = {frozenset((u, v)): value for u, v, value in found.itertuples(index=False)}
+    pairs = zip(edges.source, edges.target, strict=True)
+    error = np.abs([kappa[frozenset(pair)] for pair in pairs] - expected).max()
+    print(
+        f"{name}: {len(edges):,} edges, ours {ours:.3f} s, peer {theirs:.1f} s, "
+        f"{theirs / ours:.1f} times, largest difference {error:.1e}",
+        flush=True,
+    )
+
+
+if not PEER.exists():
+    subprocess.run([sys.executable, "-m", "venv", PEER], check=True)
+    packages = ["GraphRicciCurvature==0.6.1", "pandas", "pyarrow"]
+    subprocess.run([PEER / "bin/pip", "install", "--quiet", *packages], check=True)
+
+bigrams = pd.read_parquet(data_file("graphs/tinystories_bigrams.parquet"))
+compare("bigram graph", bigrams.assign(weight=1.0), None)
+vectors = input_embeddings(ModelRef("openai-community/gpt2"), np.arange(8000))
+knn = pd.DataFrame(cosine_knn_graph(vectors, 10).edges, columns=["source", "target"])
+compare("10-NN graph of 8,000 GPT-2 embeddings", knn.assign(weight=1.0), None)
+generator = np.random.default_rng(0)
+for label, frame in ("bigram graph", bigrams), ("10-NN graph", knn):
+    lengths = generator.uniform(0.5, 2, len(frame))
+    compare(f"{label} with lengths", frame.assign(weight=lengths), "weight")

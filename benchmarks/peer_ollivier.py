@@ -1,0 +1,19 @@
+"""GraphRicciCurvature on an edge table. Runs in its own environment; prints its seconds."""
+
+import sys
+import time
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from GraphRicciCurvature.OllivierRicci import OllivierRicci
+
+edges = pd.read_parquet(sys.argv[1])
+graph = nx.from_pandas_edgelist(edges, edge_attr="weight")
+start = time.perf_counter()
+# base=1 spreads mass evenly whatever the lengths; the other settings make it exact.
+peer = OllivierRicci(graph, alpha=0.5, method="OTD", base=1, nbr_topk=10**6, proc=2)
+kappa = peer.compute_ricci_curvature_edges()
+print(time.perf_counter() - start)
+pairs = zip(edges.source, edges.target, strict=True)
+np.save(sys.argv[2], [kappa.get((u, v), kappa.get((v, u))) for u, v in pairs])

@@ -1,0 +1,65 @@
+"""Can the verdict be trusted? Repeated studies whose truth is known.
+
+margin         the sizes of planted flat fits, from which the flat margin is set
+planted        ten runs each on a sphere, a hyperbolic space and warped flat space
+null [STUDY]   twenty studies on labels drawn from the flat `main` head of a finished study
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from curvimeter.files.results import read_json
+from curvimeter.manifold.planted import GEOMETRIES, planted_verdict, warped_flat
+from curvimeter.pipeline.params_file import load_params
+from curvimeter.uncertainty import evidence
+from curvimeter.uncertainty.checkpoints import Checkpoint
+from curvimeter.uncertainty.feature_store import read_features
+from curvimeter.uncertainty.fitting import FitSettings, Fitter, locate
+
+
+def margin() -> None:
+    # Seeds from 1,000 are for setting the rule, and those from 0 for testing it.
+    runs = [planted_verdict(warped_flat, seed, nulls=2) for seed in range(1000, 1005)]
+    print("largest size of a flat fit:", max(max(run["sizes"]) for run in runs))
+
+
+def planted() -> None:
+    for name, distance in GEOMETRIES.items():
+        runs = [planted_verdict(distance, seed) for seed in range(10)]
+        verdicts = Counter(f"{run['verdict']} {run['sign'] or ''}".strip() for run in runs)
+        sizes = [run["size"] for run in runs]
+        print(f"{name}: {dict(verdicts)}, size {min(sizes):.2f} to {max(sizes):.2f}", flush=True)
+
+
+def null(study: str = ".") -> None:
+    results, params = Path(study, "results"), load_params(Path(study, "params.yaml"))
+    teacher = Checkpoint.load(results / "branches/main/checkpoint.safetensors")
+    splits = read_json(results / "model/windows.json")["splits"]
+    features = read_features(results / "model/features.npy", splits)
+    settings = FitSettings(**params.heads.model_dump(exclude={"max_tokens"}))
+    verdicts: Counter[str] = Counter()
+    for seed in range(20):
+        generator = np.random.default_rng(seed)
+        train, validation = np.array(features["train"]), np.array(features["validation"])
+        for split in train, validation:
+            chance = locate(teacher.head, teacher.reference, split)[1].numpy()
+            split["correct"] = generator.random(len(split)) < chance
+        fitter = Fitter(teacher.reference, train, validation, settings)
+        heads, _ = fitter.fit_branch("position_dependent", teacher.model["vocabulary"], generator)
+        fitted = Checkpoint(**{**vars(teacher), "heads": {"head": heads["seeds"][:1], **heads}})
+        held_out = features["test"][
+            generator.permutation(len(features["test"]))[: params.probes.tokens]
+        ]
+        with torch.no_grad():
+            result = evidence.curvature_verdict(fitted, train, held_out, generator)
+        verdicts[result["verdict"]] += 1
+        print(f"study {seed}: {result['sentence']}", flush=True)
+    print(dict(verdicts))
+
+
+torch.set_num_threads(1)
+{"margin": margin, "planted": planted, "null": null}[sys.argv[1]](*sys.argv[2:])

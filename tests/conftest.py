@@ -1,0 +1,53 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from support import Study, run
+
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ["DVC_NO_ANALYTICS"] = "1"
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def laid_out(tmp_path_factory):
+    """The tiny preset, before any run. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("tiny") / "study"
+    run("curvimeter", "init", folder, "--preset", "tiny")
+    return Study(folder)
+
+
+@pytest.fixture(scope="session")
+def finished(laid_out, tmp_path_factory):
+    """The tiny preset after `snakemake -j8 all`. Copy it before changing it."""
+    study = laid_out.copy(tmp_path_factory.mktemp("finished") / "a study")
+    study.printed = study.snakemake("all").stdout
+    return study
+
+
+@pytest.fixture
+def fresh(laid_out, tmp_path):
+    return laid_out.copy(tmp_path / "study")
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    copy = finished.copy(tmp_path / "study")
+    yield copy
+    shutil.rmtree(copy.folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(laid_out):
+    return laid_out.folder / "models" / "tiny"
+
+
+@pytest.fixture(scope="session")
+def tokenizer(tiny_model):
+    from curvimeter.text.tokenizing import load_tokenizer
+
+    return load_tokenizer(tiny_model / "tokenizer.json")

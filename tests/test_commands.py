@@ -1,0 +1,100 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from safetensors.numpy import load_file, save_file
+from support import ROOT, refusal, run
+
+import curvimeter
+
+
+def test_init_never_overwrites(tmp_path):
+    (tmp_path / "params.yaml").write_text("mine")
+    assert "already holds params.yaml" in refusal("curvimeter", "init", tmp_path)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
+        ("params.yaml", "mine")
+    ]
+
+
+def test_init_lays_out_the_checkouts_own_files(tmp_path):
+    run("curvimeter", "init", tmp_path)
+    for name in "Snakefile", "dvc.yaml", "params.yaml", "workflow/rules/corpus.smk", ".dvc/config":
+        assert (tmp_path / name).read_text() == (ROOT / name).read_text()
+
+
+def test_pin_writes_what_the_run_recorded(study):
+    provenance = study.read("provenance.json")
+    provenance["revisions"], provenance["packages"]["numpy"] = {"some/model": "a" * 40}, "9.9+local"
+    (study.folder / "results/provenance.json").write_text(json.dumps(provenance))
+    study.run("curvimeter", "pin")
+    assert f"some/model: {'a' * 40}" in (study.folder / "params.yaml").read_text()
+    for name in "requirements.txt", "conda.yaml":
+        assert "numpy==9.9\n" in (study.folder / "envs" / name).read_text()
+
+
+def test_the_conda_environment_has_pips_versions():
+    conda = {
+        line.strip(" -")
+        for line in (ROOT / "envs/conda.yaml").read_text().splitlines()
+        if "==" in line
+    }
+    assert len(conda) > 20
+    assert conda <= set((ROOT / "envs/requirements.txt").read_text().splitlines())
+
+
+@pytest.mark.parametrize("branch", ["real_geodesic", "fisher_rao"])
+def test_the_scorer_repeats_the_studys_own_numbers(finished, branch):
+    scorer = curvimeter.load_scorer(finished.folder / "results/branches" / branch)
+    prompt = finished.read(f"branches/{branch}/probe.json")["prompts"][0]
+    last = scorer.score(prompt["prompt"]).iloc[-1]
+    np.testing.assert_allclose(last["x1":"x5"].astype(float), prompt["coordinates"], atol=1e-3)
+    assert last.confidence == pytest.approx(prompt["confidence"], abs=1e-3)
+    long_text = "Return the mean of an array. " * 30
+    assert "".join(scorer.score(long_text).token) == long_text
+
+
+def test_the_score_command_keeps_tokens_as_text(finished):
+    printed = run(
+        "curvimeter", "score", finished.folder / "results/branches/main", "=1 is so"
+    ).stdout
+    table = pd.read_csv(io.StringIO(printed))
+    assert table.token[0] == "'="
+    assert (table.curvature == 0).all()
+    assert table.ood_score.between(0, 1).all()
+
+
+def test_a_checkpoint_from_a_later_release_or_from_elsewhere_is_refused(finished, tmp_path):
+    tensors = load_file(finished.folder / "results/branches/main/checkpoint.safetensors")
+    for header, cause in (
+        ({"curvimeter": '{"format_version": 2}'}, "Upgrade"),
+        (None, "not a curvimeter"),
+    ):
+        save_file(tensors, tmp_path / "c.safetensors", header)
+        with pytest.raises(curvimeter.InputError, match=cause):
+            curvimeter.load_scorer(tmp_path / "c.safetensors")
+
+
+def test_the_corpus_command_runs_the_same_stages_with_no_study(finished, tiny_model, tmp_path):
+    text = pd.DataFrame(
+        {"Body": [f"the {n % 7} cat sat on a mat, then {n % 3} ran." for n in range(99)]}
+    )
+    text.to_csv(tmp_path / "a.csv")
+    command = (
+        "curvimeter",
+        "corpus",
+        "a.csv",
+        "--out",
+        "out",
+        "--tokenizer",
+        tiny_model,
+        "--embeddings",
+        tiny_model,
+    )
+    assert refusal(*command, cwd=tmp_path).endswith("Set --column.")
+    assert "the null" in run(*command, "--column", "body", cwd=tmp_path).stdout
+    in_study = {path.name for path in (finished.folder / "results/corpora/pydocs").iterdir()}
+    assert in_study <= {path.name for path in (tmp_path / "out").iterdir()}
+    assert "running" not in run(*command, "--column", "body", cwd=tmp_path).stderr
+    assert {path.name for path in tmp_path.iterdir()} == {"a.csv", "out"}

@@ -1,0 +1,73 @@
+from collections import Counter, defaultdict
+from itertools import count, islice
+
+import numpy as np
+import pytest
+from tokenizers import Tokenizer
+
+from curvimeter import InputError
+from curvimeter.text import pydocs, tokenizing, windows
+from curvimeter.text.sources import Document
+from curvimeter.text.tokenizing import encode, tokenize
+
+PROSE = [Document(text) for text, _ in islice(pydocs.prose(), 30)]
+
+
+def test_one_huge_document_tokenizes_as_a_whole(tokenizer, monkeypatch):
+    monkeypatch.setattr(tokenizing, "PIECE_CHARACTERS", 200)
+    text = "  \n ".join(document.text[:500] + " 言語は曲がっている" for document in PROSE)
+    spans = list(tokenize([Document(text)], tokenizer, None, balance=True))
+    assert len(spans) > 20
+    assert np.concatenate([span.ids for span in spans]).tolist() == encode(tokenizer, text)
+
+
+def test_a_literal_special_token_is_text(tokenizer):
+    special = Tokenizer.from_str(tokenizer.to_str())
+    special.add_special_tokens(["<|endoftext|>"])
+    assert encode(tokenizing.as_plain_text(special), "<|endoftext|>") == encode(
+        tokenizer, "<|endoftext|>"
+    )
+
+
+def test_a_cap_draws_from_every_domain_even_the_last(tokenizer):
+    documents = [Document(d.text, name) for name in "ab" for d in PROSE] + [Document("x", "c")]
+    sizes = Counter()
+    for span in tokenize(documents, tokenizer, 1001, balance=True):
+        sizes[span.domain] += len(span.ids)
+    assert sizes == {"a": 500, "b": 500, "c": 1}
+
+
+def test_an_endless_stream_is_read_only_up_to_the_cap(tokenizer):
+    numbers = count()
+    stream = (Document(f"story number {n}", "tales") for n in numbers)
+    assert sum(len(span.ids) for span in tokenize(stream, tokenizer, 500, balance=False)) == 500
+    assert next(numbers) < 300
+
+
+def test_published_blocks_follow_the_protocol(tokenizer, monkeypatch):
+    monkeypatch.setattr(tokenizing, "PIECE_CHARACTERS", 200)
+    articles = [f" \n = {n} = \n \n {d.text[:400]} \n" for n, d in enumerate(PROSE)]
+    lines = [line for line in "".join(articles).splitlines(keepends=True) if line.strip()]
+    ids = encode(tokenizer, "\n".join(lines))
+    blocks = [
+        block.ids for block in windows.published_blocks(map(Document, articles), tokenizer, 32)
+    ]
+    assert blocks == [ids[at : at + 33] for at in range(0, len(ids) - 32, 33)]
+
+
+def test_no_document_is_in_two_splits_even_if_repeated(tokenizer):
+    budgets = {"train": 10**6, "validation": 10**6, "test": 10**6}
+    splits = defaultdict(set)
+    for split, window in windows.split_documents(PROSE * 2, tokenizer, budgets, 16, 64, seed=0):
+        splits[window.document % len(PROSE)].add(split)
+    assert all(len(own) == 1 for own in splits.values())
+    assert set.union(*splits.values()) == set(budgets)
+    with pytest.raises(InputError, match="too few documents"):
+        list(windows.split_documents(PROSE[:2], tokenizer, budgets, 16, 64, seed=0))
+
+
+@pytest.mark.parametrize("perturb", windows.PERTURBATIONS.values())
+def test_a_perturbation_only_reorders(perturb):
+    changed = perturb(PROSE[0].text, np.random.default_rng(0))
+    assert changed != PROSE[0].text
+    assert sorted(changed) == sorted(PROSE[0].text)

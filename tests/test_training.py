@@ -1,0 +1,77 @@
+import os
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+from safetensors.numpy import load_file
+from support import refusal
+
+import curvimeter
+
+BRANCH = "results/branches/real_geodesic"
+TRAIN = ("python", "-m", "curvimeter.stages", "train", "real_geodesic")
+
+
+@pytest.fixture(scope="module")
+def unbroken(laid_out, tmp_path_factory):
+    study = laid_out.copy(tmp_path_factory.mktemp("scratch") / "study")
+    study.set(corpora={}, branches={"real_geodesic": {"backbone": "scratch"}}, heads__steps=5)
+    study.snakemake("train_real_geodesic")
+    return study
+
+
+def weights(study):
+    return load_file(study.folder / BRANCH / "checkpoint.safetensors")
+
+
+def test_a_model_trained_from_scratch_lowers_its_held_out_loss(unbroken):
+    losses = pd.read_csv(unbroken.folder / BRANCH / "loss.csv").validation_next_token
+    assert losses.iloc[0] == pytest.approx(np.log(1200), abs=0.1)
+    assert losses.iloc[-1] < losses.iloc[0] - 0.3
+    assert np.abs(weights(unbroken)["head.0.metric.network.last.weight"]).max() > 0
+
+
+def test_a_trained_backbone_is_scored_from_its_checkpoint_alone(unbroken, tokenizer, tmp_path):
+    alone = tmp_path / "head.safetensors"
+    alone.write_bytes((unbroken.folder / BRANCH / "checkpoint.safetensors").read_bytes())
+    table = curvimeter.load_scorer(alone).score("The capital of France is Paris")
+    features = np.load(unbroken.folder / BRANCH / "features.npy")
+    prompts = features[
+        features["split"] == list(unbroken.read("model/windows.json")["splits"]).index("prompts")
+    ]
+    np.testing.assert_allclose(
+        table.softmax_confidence, prompts["profile"][: len(table), 0], rtol=1e-4
+    )
+
+
+def test_a_killed_run_resumes_to_the_same_bytes(unbroken, tmp_path):
+    study = unbroken.copy(tmp_path / "study")
+    (study.folder / BRANCH / "checkpoint.safetensors").unlink()
+    with subprocess.Popen(TRAIN, cwd=study.folder) as process:
+        while process.poll() is None and not list(study.folder.glob("results/.resume/*/*/[!.]*")):
+            time.sleep(0.01)
+        os.kill(process.pid, signal.SIGKILL)
+    assert "resuming from step 10" in study.run("dvc", "repro", "--no-run-cache", "train").stdout
+    assert study.digests() == unbroken.digests()
+
+
+def test_two_processes_match_one(unbroken, tmp_path):
+    study = unbroken.copy(tmp_path / "study")
+    study.set(training__processes=2)
+    study.run(*TRAIN, GLOO_SOCKET_IFNAME="lo" if os.uname().sysname == "Linux" else "lo0")
+    one, two = weights(unbroken), weights(study)
+    for name in (name for name in one if name.startswith(("backbone.", "head."))):
+        np.testing.assert_allclose(two[name], one[name], atol=2e-3, err_msg=name)
+
+
+def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_state(unbroken, tmp_path):
+    study = unbroken.copy(tmp_path / "study")
+    study.set(training__learning_rate=30.0, training__checkpoint_every=1, training__warmup_steps=25)
+    message = refusal(*TRAIN, cwd=study.folder)
+    (state,) = study.folder.glob("results/.resume/train/*/*.safetensors")
+    assert "is not finite at step" in message
+    assert state.name in message
+    assert all(np.isfinite(tensor).all() for tensor in load_file(state).values())
