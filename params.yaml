@@ -86,7 +86,7 @@ text:
   tokens_per_document: 256
 word_senses: {} # your own probe files, by name
 heads:
-  steps: 1200
+  steps: 800
   batch: 256
   learning_rate: 0.002
   metric_learning_rate: 0.02

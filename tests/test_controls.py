@@ -103,7 +103,7 @@ def test_ties_are_not_modes():
     generator = np.random.default_rng(0)
     one = (generator.normal(-0.2, 0.3, 20_000) * 6).round() / 6
     two = np.r_[generator.normal(-0.6, 0.1, 500), generator.normal(0.3, 0.1, 500)]
-    assert valley_depth(one) < 0.01 < 0.8 < valley_depth(two)
+    assert valley_depth(one, one > -0.2) < 0.01 < 0.8 < valley_depth(two, two > -0.2)
 
 
 def test_knn_graph_matches_scikit_learn(monkeypatch):

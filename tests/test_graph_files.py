@@ -17,7 +17,7 @@ def listed(separator, header="source target length", before="", ending="\n"):
 
 
 def by_edge(table):
-    return {frozenset(row[:2]): pytest.approx(row[2:]) for row in table.itertuples(index=False)}
+    return {frozenset(row[:2]): row[2:] for row in table.round(9).itertuples(index=False)}
 
 
 @pytest.mark.parametrize("separator", [",", "\t", ";", " ", ", ", "   "])
@@ -50,6 +50,7 @@ def test_an_edge_list_reads_the_same_however_it_is_saved(tmp_path, separator, fo
         ("g.GML", lambda path: nx.write_gml(GRAPH, path)),
         ("g.parquet", lambda path: nx.to_pandas_edgelist(GRAPH).to_parquet(path)),
         ("g.csv", lambda path: nx.to_pandas_edgelist(GRAPH).to_csv(path)),
+        ("g.txt", lambda path: path.write_text(listed(";").replace(".", ","))),
         ("g.csv.gz", lambda path: path.write_bytes(gzip.compress(listed(",").encode()))),
     ],
 )
@@ -66,6 +67,7 @@ def test_every_format(tmp_path, name, write):
         ("g.csv", b"source,target\na,b\nc\n", "line 3"),
         ("g.csv", b"source,target\na,b\nc,d,e\n", "line 3 has 3 cells"),
         ("g.csv", "é,b\n".encode("cp1252"), "encoding"),
+        ("g.txt", b"a b\nNew York b\nb c\n", "line 2 has 3 cells"),
         ("g.graphml", b"<graphml", "not valid graphml"),
         (
             "g.gml",
@@ -80,6 +82,12 @@ def test_bad_files_name_their_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=cause):
         edge_curvature(tmp_path / name)
+
+
+def test_an_edge_list_as_networkx_writes_it(tmp_path):
+    graph = nx.Graph([("a", "b", {"weight": 1, "kind": "x"}), ("b", "c", {})])
+    nx.write_edgelist(graph, tmp_path / "g.edgelist")
+    assert by_edge(edge_curvature(tmp_path / "g.edgelist")) == by_edge(edge_curvature(graph))
 
 
 def test_the_command_keeps_names_as_text(tmp_path):

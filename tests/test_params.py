@@ -45,7 +45,8 @@ def test_a_mistake_is_named(tmp_path, text, message):
 
 
 def test_forms_that_people_and_dvc_write(tmp_path):
-    text = "\ufeffbranches:\r\n  main:\r\ncorpora:\r\ntraining: {learning_rate: 1e-05}\r\ncommunities: {resolution: 2}"
+    text = "\ufeffbranches:\r\n  main:\r\ncorpora:\r\n"
+    text += "training: {learning_rate: 1e-05}\r\ncommunities: {resolution: 2}"
     params = loaded(tmp_path, text)
     assert params.branches["main"].metric == "diagonal"
     assert (params.training.learning_rate, params.communities.resolution) == (1e-5, 2)

@@ -42,6 +42,11 @@ def test_tables_read_the_same_however_they_are_saved(tmp_path, name, content, zi
     assert read(path) == EXPECTED
 
 
+def test_quotes_in_an_unquoted_tsv_are_text(tmp_path):
+    (tmp_path / "a.tsv").write_text('id\ttext\n1\t"No," he said\n2\t"open\n')
+    assert [document.text for document in read(tmp_path / "a.tsv")] == ['"No," he said', '"open']
+
+
 def test_a_folder_gives_a_document_a_file_and_a_domain_a_subfolder(tmp_path):
     for name in "law/b.md", "law/a.TXT", "verse/c.txt", ".git/d.txt", "verse/e.png":
         (tmp_path / name).parent.mkdir(exist_ok=True)

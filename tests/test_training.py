@@ -54,7 +54,8 @@ def test_a_killed_run_resumes_to_the_same_bytes(unbroken, tmp_path):
         while process.poll() is None and not list(study.folder.glob("results/.resume/*/*/[!.]*")):
             time.sleep(0.01)
         os.kill(process.pid, signal.SIGKILL)
-    assert "resuming from step 10" in study.run("dvc", "repro", "--no-run-cache", "train").stdout
+    resumed = study.run("dvc", "repro", "--force", "--single-item", "train@real_geodesic")
+    assert "resuming from step 10" in resumed.stdout
     assert study.digests() == unbroken.digests()
 
 
@@ -69,7 +70,9 @@ def test_two_processes_match_one(unbroken, tmp_path):
 
 def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_state(unbroken, tmp_path):
     study = unbroken.copy(tmp_path / "study")
-    study.set(training__learning_rate=30.0, training__checkpoint_every=1, training__warmup_steps=25)
+    study.set(
+        training__learning_rate=3000.0, training__checkpoint_every=1, training__warmup_steps=25
+    )
     message = refusal(*TRAIN, cwd=study.folder)
     (state,) = study.folder.glob("results/.resume/train/*/*.safetensors")
     assert "is not finite at step" in message

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 import torch
 from geometries import conformal, points, sphere_times_plane
+from scipy.optimize import brentq
+from scipy.special import softmax
 from scipy.stats import entropy
 
 from curvimeter.manifold import planted
@@ -50,7 +52,7 @@ def test_size_does_not_change_when_the_metric_is_rescaled(metric):
     ],
 )
 def test_planted_geometry_is_recovered(name, expected):
-    result = planted.planted_verdict(planted.GEOMETRIES[name], seed=0, nulls=3)
+    result = planted.planted_verdict(planted.GEOMETRIES[name], seed=0)
     assert (result["verdict"], result["sign"]) == expected
 
 
@@ -69,10 +71,9 @@ def test_flat_profiles_lie_on_a_flat_manifold():
 
 
 def test_gaussian_profiles_match_sorted_gaussian_logits():
-    generator = np.random.default_rng(0)
-    probabilities = torch.from_numpy(3 * generator.standard_normal((400, 20_000))).softmax(1)
-    entropies = torch.from_numpy(entropy(probabilities, axis=1)).float()
-    found = surrogates.gaussian_profiles(entropies, 20_000, generator)
-    np.testing.assert_allclose(
-        found.mean(0), bucketed(probabilities.topk(1024).values).mean(0), atol=0.012
-    )
+    generator, explicit = np.random.default_rng(0), []
+    for logits in generator.standard_normal((150, 20_000)):
+        scale = brentq(lambda s, z=logits: entropy(softmax(s * z)) - 5, 0, 20, xtol=1e-3)
+        explicit.append(bucketed(torch.from_numpy(softmax(scale * logits)).topk(1024).values))
+    found = surrogates.gaussian_profiles(torch.full((1000,), 5.0), 20_000, generator)
+    np.testing.assert_allclose(found.mean(0), torch.stack(explicit).mean(0), atol=0.012)

@@ -101,7 +101,8 @@ for stage in sys.argv[1:]:
         done |= waiting
         for name in waiting:  # run the imports that stand inside functions, too
             for node in ast.walk(ast.parse(open(sys.modules[name].__file__).read())):
-                if isinstance(node, ast.Import | ast.ImportFrom) and "curvimeter" in ast.unparse(node):
+                is_import = isinstance(node, ast.Import | ast.ImportFrom)
+                if is_import and "curvimeter" in ast.unparse(node):
                     exec(ast.unparse(node), {})
     found[stage] = [sys.modules[name].__file__ for name in done]
 print(json.dumps(found))
@@ -154,26 +155,15 @@ def test_a_failed_stage_says_why_and_leaves_no_output(fresh, text, message, abse
     assert not list(fresh.folder.rglob(absent))
 
 
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {"corpora": {"a": {"dataset": "some/stories"}}},
-        {"corpora": {"a": {"builtin": "pydocs"}}, "tokens__tokenizer": "some/model"},
-    ],
-)
-def test_an_unreachable_hub_is_one_line(fresh, changes):
-    fresh.set(**changes)
+def test_an_unreachable_hub_is_one_line(fresh):
+    command = "python", "-m", "curvimeter.stages", "tokens", "a"
+    fresh.set(corpora={"a": {"dataset": "some/stories"}})
     with socket.socket() as ours:  # bound and not listening, so it refuses at once
         ours.bind(("127.0.0.1", 0))
         endpoint = f"http://127.0.0.1:{ours.getsockname()[1]}"
-        line = refusal(
-            "python",
-            "-m",
-            "curvimeter.stages",
-            "tokens",
-            "a",
-            cwd=fresh.folder,
-            HF_ENDPOINT=endpoint,
+        assert "some/stories from the hub" in refusal(
+            *command, cwd=fresh.folder, HF_ENDPOINT=endpoint
         )
-    assert "from the hub" in line
+    fresh.set(tokens__tokenizer="some/model")
+    assert "some/model from the hub" in refusal(*command, cwd=fresh.folder, HF_HUB_OFFLINE="1")
     assert not fresh.digests()

@@ -1,7 +1,9 @@
 """The `curvimeter` command. Each subcommand imports what it needs when it runs."""
 
+import io
 import logging
 import os
+import sys
 
 import typer
 
@@ -30,6 +32,8 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # tokens hold any script, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8")
     logging.getLogger("curvimeter").addHandler(logging.StreamHandler())
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("POT_BACKEND_DISABLE_PYTORCH", "1")  # or POT imports it, for seconds

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import zlib
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -161,6 +162,15 @@ def _find_header(path: Path, head: list[str], required: Sequence[str]) -> tuple[
     raise MissingColumnError(path, absent, widest)
 
 
+def _quotes_its_cells(lines: Iterator[str]) -> bool:
+    """Spreadsheets quote cells in TSV as in CSV, and most other programs write quotes as text."""
+    try:
+        deque(csv.reader(lines, delimiter="\t", skipinitialspace=True, strict=True), maxlen=0)
+    except csv.Error:
+        return False
+    return True
+
+
 def _delimited_rows(
     path: Path, required: Sequence[str], optional: Sequence[str], encoding: str
 ) -> Iterator[Row]:
@@ -168,8 +178,13 @@ def _delimited_rows(
     lines = read_lines(path, encoding)
     head = list(islice(lines, HEADER_SEARCH_LINES))
     start, delimiter = _find_header(path, head, required)
+    literal = delimiter == "\t" and not _quotes_its_cells(read_lines(path, encoding))
     reader = csv.reader(
-        chain(head[start:], lines), delimiter=delimiter, skipinitialspace=True, strict=True
+        chain(head[start:], lines),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
     )
     try:
         names = next(reader)

@@ -34,7 +34,7 @@ def ollivier_ricci(
     are dropped, and repeated edges count once, at their shortest length.
 
     >>> import networkx as nx
-    >>> ollivier_ricci(nx.complete_graph(5), alpha=0).kappa.unique().tolist()
+    >>> ollivier_ricci(nx.complete_graph(5), alpha=0).kappa.round(9).unique().tolist()
     [0.75]
     """
     source, chosen, threads = _prepare(graph, alpha, length, edges, threads)

@@ -44,7 +44,7 @@ class Procedure:
         intra = summaries.same_label(membership, graph.edges)
         statistics = {
             **summaries.describe(kappa, intra),
-            "valley": summaries.valley_depth(kappa),
+            "valley": summaries.valley_depth(kappa, intra),
             "dice": measures["dice"].mean(),
             "forman": measures["forman"].mean(),
             "nodes": graph.nodes,
@@ -58,7 +58,7 @@ class Procedure:
             inside = summaries.same_label(domain, graph.edges[labelled])
             by_domain = summaries.describe(kappa[labelled], inside)
             statistics |= {f"domain_{key}": by_domain[key] for key in ("intra", "inter", "gap")}
-            statistics["domain_valley"] = summaries.valley_depth(kappa[labelled])
+            statistics["domain_valley"] = summaries.valley_depth(kappa[labelled], inside)
             statistics["domain_edges_between"] = (~inside).sum()
         return statistics
 

@@ -3,7 +3,7 @@
 import csv
 import logging
 import re
-from collections import Counter
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -24,6 +24,9 @@ END_NAMES = [
 ]  # fmt: skip
 # These could as well be nodes, so they count as a header only if they never come again.
 _PAIRED_NAMES = re.compile(r"u v|(node|word|token|vertex|id)_?[1a] \1_?[2b]")
+_NETWORKX_DATA = re.compile(r" \{('.*)?\}$")
+# Not before exactly three digits, where it may separate thousands.
+_DECIMAL_COMMA = re.compile(r"^(\d+),(?!\d{3}$)(\d+)$")
 
 log = logging.getLogger(__name__)
 Line = tuple[int, list[str]]
@@ -147,7 +150,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _split_lines(file: GraphFile) -> Iterator[Line]:
     """Numbered rows of cells, by the delimiter that most of the first lines hold."""
     lines = (
-        (number, line)
+        (number, _NETWORKX_DATA.sub("", line))
         for number, line in enumerate(tables.read_lines(file.path, file.encoding), 1)
         if line.strip(f"{tables.DELIMITERS} \n") and not line.lstrip().startswith(("#", "% "))
     )
@@ -166,12 +169,16 @@ def _is_number(cell: str) -> bool:
     return re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", cell) is not None
 
 
+def _usual_width(sample: list[Line]) -> int:
+    return statistics.mode(len(cells) for _, cells in reversed(sample))
+
+
 def _skip_title(file: GraphFile, sample: list[Line]) -> list[Line]:
     """Drop what stands above a recognised header, or above the first row of the usual shape."""
     for index, (_, cells) in enumerate(sample[:10]):
         if file.header is not False and _named_ends(cells):
             return sample[index:]
-    usual = Counter(len(cells) for _, cells in reversed(sample)).most_common(1)[0][0]
+    usual = _usual_width(sample)
     later = {cell for _, cells in sample if len(cells) == usual for cell in cells[:2]}
     for index, (number, cells) in enumerate(sample):
         like_an_edge = len(cells) > 1 and (later & set(cells[:2]) or all(map(_is_number, cells)))
@@ -181,12 +188,17 @@ def _skip_title(file: GraphFile, sample: list[Line]) -> list[Line]:
     return sample
 
 
+def _names_the_length(file: GraphFile, cells: list[str]) -> bool:
+    named = file.length and not file.length.isdigit()
+    return bool(named and tables.match_column(str(file.length), cells[2:]))
+
+
 def _has_header(file: GraphFile, sample: list[Line]) -> bool:
     if file.header is not None:
         return file.header
     (number, first), rest = sample[0], [cells for _, cells in sample[1:]]
-    if _named_ends(first) or (file.length and tables.match_column(file.length, first[2:])):
-        return not (file.length and file.length.isdigit() and not _named_ends(first))
+    if _named_ends(first) or _names_the_length(file, first):
+        return True
     if not rest or any(set(first[:2]) & set(cells[:2]) for cells in rest):
         return False
     words_over_numbers = any(
@@ -214,19 +226,20 @@ def _listed_pairs(file: GraphFile) -> tuple[list[tuple[Any, Any]], list[Any]]:
     if file.length:
         by_number = file.length.isdigit() and int(file.length) > 0 and file.length not in header
         length = int(file.length) - 1 if by_number else _length_position(file, header)
+    width = len(header) or _usual_width(sample)
     pairs, lengths = [], []
     for number, cells in chain(sample, lines):
         if header and cells == header:
             continue
         if len(cells) <= max(source, target) or not (cells[source] and cells[target]):
             raise InputError(f"{file.path} line {number} does not name two nodes. Correct it.")
-        if 0 < len(header) < len(cells):
+        if len(cells) > width and (header or not all(map(_is_number, cells[width:]))):
             raise InputError(
-                f"{file.path} line {number} has {len(cells)} cells under {len(header)} column "
-                "names. Put names that hold the separator inside double quotes."
+                f"{file.path} line {number} has {len(cells)} cells where {width} are expected. "
+                "Put names that hold the separator inside double quotes."
             )
         pairs.append((cells[source], cells[target]))
         check_size(len(pairs))
         if length is not None:
-            lengths.append(cells[length] if length < len(cells) else None)
+            lengths.append(_DECIMAL_COMMA.sub(r"\1.\2", "".join(cells[length : length + 1])))
     return pairs, lengths

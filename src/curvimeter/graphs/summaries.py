@@ -32,16 +32,18 @@ def histogram(kappa: np.ndarray) -> np.ndarray:
     return np.asarray(counts / max(len(kappa), 1))
 
 
-def valley_depth(kappa: np.ndarray) -> float:
-    """The deepest dip between two peaks of the smoothed density, as a share of the top peak.
+def valley_depth(kappa: np.ndarray, intra: np.ndarray) -> float:
+    """The smoothed density's deepest dip between the intra and inter means, over its peak.
 
-    Zero for one mode. Curvatures are fractions of small integers, and tests for continuous data
-    take their ties for modes. A fixed bandwidth blurs ties, and the null has the same ones.
+    Zero unless the two kinds of edge form separate modes. Curvatures are fractions of small
+    integers, and tests for continuous data take their ties for modes. A fixed bandwidth blurs
+    ties, and the null has the same ones.
     """
-    if not len(kappa):
+    if intra.all() or not intra.any():
         return np.nan
     centres = (HISTOGRAM_EDGES[1:] + HISTOGRAM_EDGES[:-1]) / 2
     kernel = np.exp(-0.5 * ((centres[:, None] - centres) / VALLEY_BANDWIDTH) ** 2)
     density = kernel @ histogram(kappa)
     rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
-    return float((rim - density).max() / density.max())
+    low, high = sorted([kappa[intra].mean(), kappa[~intra].mean()])
+    return float((rim - density)[(centres > low) & (centres < high)].max(initial=0) / density.max())

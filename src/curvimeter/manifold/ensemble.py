@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from curvimeter.errors import InputError
 from curvimeter.progress import progress
 
-CHECKS = 12
+CHECKS = 8
 Batch = dict[str, Tensor]
 Member = TypeVar("Member", bound=nn.Module)
 

@@ -19,7 +19,8 @@ def load_params(path: Path = PARAMS_FILE) -> Params:
     if not path.is_file():
         raise InputError(f"there is no {path} here. Enter a study, or run `curvimeter init DIR`.")
     try:
-        values = YAML(typ="safe").load(path.read_text(encoding="utf-8-sig"))
+        # Settings pasted from a web page hold no-break spaces, which YAML takes for text.
+        values = YAML(typ="safe").load(path.read_text(encoding="utf-8-sig").replace("\xa0", " "))
     except UnicodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except YAMLError as error:

@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 # Names become folders, rule names and shell words.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
@@ -12,6 +19,7 @@ Whole = Annotated[int, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 MetricKind = Literal["diagonal", "constant", "position_dependent", "fisher_rao"]
+_KEYWORDS = ("backbone", "builtin", "documents", "method", "metric", "precision")
 
 STANDARD_BRANCHES = {
     "main": "diagonal",
@@ -23,6 +31,11 @@ STANDARD_BRANCHES = {
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+
+    @field_validator(*_KEYWORDS, mode="before", check_fields=False)
+    @classmethod
+    def _any_letter_case(cls, value: Any) -> Any:
+        return value.lower() if isinstance(value, str) else value
 
 
 class TextSource(Section):
@@ -150,7 +163,7 @@ class Branch(Section):
 
 
 class Heads(Section):
-    steps: Count = 1200
+    steps: Count = 800
     batch: Count = 256
     learning_rate: Positive = 2e-3
     metric_learning_rate: Positive = 2e-2

@@ -96,7 +96,7 @@ def tokenize(
             may_gain_a_domain = balance and (domain or any(sizes))
             if not may_gain_a_domain and sizes.total() >= limit:
                 return
-            for piece in pieces(text.strip("\n")):
+            for piece in pieces(text.strip()):
                 if sizes[domain] < share:
                     yield number, domain, piece
 

@@ -58,7 +58,7 @@ def document_windows(
 ) -> Iterator[Window]:
     """The first `cap` predictions of one document, in windows that share no prediction."""
     ids: list[int] = []
-    for piece in pieces(text.strip("\n")):
+    for piece in pieces(text.strip()):
         if len(ids) > cap:
             break
         ids += encode(tokenizer, piece)

@@ -21,7 +21,7 @@ Substitute = dict[str, tuple[Tensor, Tensor]]
 
 @dataclass(frozen=True)
 class FitSettings:
-    steps: int = 1200
+    steps: int = 800
     batch: int = 256
     learning_rate: float = 2e-3
     metric_learning_rate: float = 2e-2
@@ -94,7 +94,9 @@ class Fitter:
                 settings.metric_learning_rate if learns_fast(kind, name) else settings.learning_rate
             )
 
-        return fit_together(heads, next_batch, settings.steps, rate_of, validation_loss)
+        # The autoencoder converges more slowly, and its steps cost less.
+        steps = settings.steps * (2 if kind == "fisher_rao" else 1)
+        return fit_together(heads, next_batch, steps, rate_of, validation_loss)
 
     def fit_one(self, kind: str, generator: np.random.Generator) -> Head:
         heads = self.new_heads(kind, 1, generator)

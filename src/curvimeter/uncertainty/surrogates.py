@@ -18,9 +18,9 @@ def flat_profiles(profiles: Tensor, typical: Tensor) -> Tensor:
     product of circles is flat.
     """
     pairs = profiles[:, _PAIRS] + 1e-12
-    flat = typical.repeat(len(profiles), 1)
-    flat[:, _PAIRS] = pairs / pairs.sum(-1, keepdim=True) * typical[_PAIRS].sum(-1, keepdim=True)
-    return flat
+    split = pairs / pairs.sum(-1, keepdim=True) * typical[_PAIRS].sum(-1, keepdim=True)
+    middle = typical[len(_PAIRS) : -len(_PAIRS)].expand(len(profiles), -1)
+    return torch.cat([split[..., 0], middle, split[..., 1].flip(1)], 1)
 
 
 def gaussian_profiles(entropy: Tensor, vocabulary: int, generator: np.random.Generator) -> Tensor:
