@@ -17,6 +17,10 @@ rule all:
         study.everything(),
 
 
+onstart:
+    study.start()
+
+
 onsuccess:
     study.finish()
     print(study.headlines(), end="")

@@ -1,8 +1,10 @@
 """A corpus's graph on disk: GraphML for people and other tools, and arrays for later stages."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
+from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -44,13 +46,30 @@ class TokenGraph:
             return cls(*(arrays[field.name] for field in fields(cls)))
 
     def write_graphml(self, path: Path) -> None:
-        import networkx as nx
+        """Line by line: building an XML tree would take longer than the rest of the stage."""
+        dimensions = self.position.shape[1]
+        axes = ["x", "y", "z", *(f"x{axis}" for axis in range(4, dimensions + 1))][:dimensions]
+        node_keys = {"token": "string", "frequency": "long", **dict.fromkeys(axes, "double")}
+        keys = [("graph", "format_version", "long"), ("edge", "weight", "long")]
+        keys += [("node", name, kind) for name, kind in node_keys.items()]
 
-        graph = nx.Graph(format_version=FORMAT_VERSION)
-        axes = ["x", "y", "z", *(f"x{axis}" for axis in range(4, self.position.shape[1] + 1))]
-        columns = (self.token, self.text, self.frequency, self.position)
-        for token, text, frequency, position in zip(*(c.tolist() for c in columns), strict=True):
-            graph.add_node(token, token=text, frequency=frequency, **dict(zip(axes, position)))  # noqa: B905
-        ends = self.token[self.edges].T.tolist()
-        graph.add_weighted_edges_from(zip(*ends, self.count.tolist(), strict=True))
-        nx.write_graphml_xml(graph, path, prettyprint=False)
+        def data(names: Iterable[str], *values: object) -> str:
+            cells = zip(names, values, strict=True)
+            return "".join(f'<data key="{n}">{escape(str(v), False)}</data>' for n, v in cells)
+
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
+            file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
+            for owner, name, kind in keys:
+                file.write(
+                    f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
+                )
+            file.write(
+                f'<graph edgedefault="undirected">{data(["format_version"], FORMAT_VERSION)}\n'
+            )
+            columns = (self.token, self.text, self.frequency, *self.position.T)
+            for token, *values in zip(*(column.tolist() for column in columns), strict=True):
+                file.write(f'<node id="{token}">{data(node_keys, *values)}</node>\n')
+            for u, v, count in np.c_[self.token[self.edges], self.count].tolist():
+                file.write(f'<edge source="{u}" target="{v}">{data(["weight"], count)}</edge>\n')
+            file.write("</graph>\n</graphml>\n")

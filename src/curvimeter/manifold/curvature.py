@@ -6,6 +6,9 @@ constant K, and `Ric[j, l] = g^{ik}·R[i, j, k, l]`. Spheres are positive.
 
 R is antisymmetric in (i, j) and in (k, l), so it is held as a matrix over the pairs i < j.
 A metric may offer `curvature_form(points)`, returning G and that matrix, in place of autodiff.
+
+Inside, the batch is the *last* axis: products of many tiny matrices then run along it at full
+vector width, several times faster than batched matrix multiplication.
 """
 
 import warnings
@@ -20,7 +23,7 @@ from torch import Tensor
 from curvimeter.errors import InputError
 from curvimeter.manifold.metrics import Metric, as_points, evaluate, in_float64
 
-ENTRIES_AT_ONCE = 2**18
+ENTRIES_AT_ONCE = 2**17
 Points = Tensor | ArrayLike
 
 
@@ -34,7 +37,7 @@ def christoffel_symbols(metric: Metric, points: Points) -> Tensor:
 
     def symbols(metric: Metric, batch: Tensor) -> Tensor:
         matrix, slope, _ = _derivatives(metric, batch)
-        return torch.einsum("mkl,mijl->mkij", _inverse(matrix), _first_kind(slope))
+        return torch.einsum("klm,ijlm->mkij", _inverse(matrix), _first_kind(slope))
 
     return _in_batches(symbols, metric, points)
 
@@ -48,7 +51,7 @@ def ricci_tensor(metric: Metric, points: Points) -> Tensor:
     """The Ricci tensor, as `[m, n, n]`."""
 
     def ricci(metric: Metric, batch: Tensor) -> Tensor:
-        return torch.einsum("mik,mijkl->mjl", *_full_tensor(metric, batch))
+        return torch.einsum("ikm,mijkl->mjl", *_full_tensor(metric, batch))
 
     return _in_batches(ricci, metric, points)
 
@@ -84,24 +87,34 @@ def invariants(metric: Metric, points: Points) -> Invariants:
     def both(metric: Metric, batch: Tensor) -> Tensor:
         matrix, form = _curvature_form(metric, batch)
         inverse = _inverse(matrix)
-        operator = wedge(inverse[:, :, None, :, None] * inverse[:, None, :, None, :]) @ form
-        squared = (operator * operator.mT).sum((1, 2)).clamp_min(0)
-        return 2 * torch.stack([operator.diagonal(dim1=1, dim2=2).sum(1), squared.sqrt()], -1)
+        wedge = gauss_form(inverse[:, :, None, None] * inverse)  # the inverse metric on pairs
+        operator = row_products(wedge, form)
+        squared = (operator * operator.transpose(0, 1)).sum((0, 1)).clamp_min(0)
+        return 2 * torch.stack([operator.diagonal().sum(1), squared.sqrt()], -1)
 
     return Invariants(*_in_batches(both, metric, points).unbind(-1))
 
 
+def row_products(first: Tensor, second: Tensor, total: Tensor | None = None) -> Tensor:
+    """Each row of `[..., k, m]` with each of `[q, k, m]`, as `[..., q, m]`, added to `total`."""
+    if total is None:
+        total = first.new_zeros(*first.shape[:-2], len(second), first.shape[-1])
+    for inner in range(second.shape[1]):
+        total.addcmul_(first[..., inner, None, :], second[:, inner])
+    return total
+
+
+def self_products(rows: Tensor) -> Tensor:
+    """`[a, b, k, m]` to `[a, b, a, b, m]`."""
+    return row_products(rows, rows.flatten(0, 1)).unflatten(2, rows.shape[:2])
+
+
 def on_pairs(tensor: Tensor, order: str) -> Tensor:
-    """Entries of `[m, n, n, n, n]` at the indices `order`, as a matrix over i < j and k < l."""
-    dimension = tensor.shape[1]
-    pairs = dimension * (dimension - 1) // 2
-    index = _pair_index(dimension, order).to(tensor.device)
-    picked = tensor.flatten(1).gather(1, index.expand(len(tensor), -1))
-    return picked.view(len(tensor), pairs, pairs)
-
-
-def wedge(tensor: Tensor) -> Tensor:
-    return on_pairs(tensor, "ijkl") - on_pairs(tensor, "ijlk")
+    """Entries of `[n, n, n, n, m]` at the indices `order`, as a matrix over i < j and k < l."""
+    index = _pair_index(len(tensor), order).to(tensor.device)
+    return (
+        tensor.flatten(0, 3).index_select(0, index.flatten()).view(*index.shape, tensor.shape[-1])
+    )
 
 
 def gauss_form(products: Tensor) -> Tensor:
@@ -109,17 +122,14 @@ def gauss_form(products: Tensor) -> Tensor:
     return on_pairs(products, "ikjl") - on_pairs(products, "iljk")
 
 
-def form_from_derivatives(matrix: Tensor, slope: Tensor, bend: Tensor) -> Tensor:
-    """R over pairs, from `slope[a, i, j]` = ∂ₐgᵢⱼ and `bend[a, b, i, j]` = ∂ₐ∂_b gᵢⱼ."""
-    second = (
-        on_pairs(bend, "jkil")
-        + on_pairs(bend, "iljk")
-        - on_pairs(bend, "ikjl")
-        - on_pairs(bend, "jlik")
-    )
-    symbols = _first_kind(slope).flatten(1, 2)
-    products = symbols @ _inverse(matrix) @ symbols.mT
-    return second / 2 - gauss_form(products.view(bend.shape))
+def form_from_derivatives(matrix: Tensor, slope: Tensor, half_bend: Tensor) -> Tensor:
+    """R over pairs. `slope[a, i, j]` is ∂ₐgᵢⱼ, and ∂ₐ∂_b gᵢⱼ is H[a, b, i, j] + H[a, b, j, i]."""
+    symbols = row_products(_first_kind(slope), _inverse_factor(matrix))
+    form = gauss_form(self_products(symbols)).neg_()
+    for sign, orders in (1, "jkil jkli iljk ilkj"), (-1, "ikjl iklj jlik jlki"):
+        for order in orders.split():
+            form.add_(on_pairs(half_bend, order), alpha=sign / 2)
+    return form
 
 
 @cache
@@ -129,23 +139,28 @@ def _pair_index(dimension: int, order: str) -> Tensor:
     index = torch.zeros(len(low), len(low), dtype=torch.long)
     for letter in order:
         index = index * dimension + letters[letter]
-    return index.flatten()
+    return index
 
 
 def _first_kind(slope: Tensor) -> Tensor:
-    """Christoffel symbols of the first kind, `[m, i, j, l]` with l the lowered index."""
-    return ((slope + slope.transpose(1, 2) - slope.permute(0, 2, 3, 1)) / 2).contiguous()
+    """Christoffel symbols of the first kind, `[i, j, l, m]` with l the lowered index."""
+    return (slope + slope.transpose(0, 1) - slope.permute(1, 2, 0, 3)) / 2
 
 
-def _inverse(matrix: Tensor) -> Tensor:
-    factor, failed = torch.linalg.cholesky_ex(matrix)
+def _inverse_factor(matrix: Tensor) -> Tensor:
+    """L⁻¹, where G = LLᵀ."""
+    factor, failed = torch.linalg.cholesky_ex(matrix.movedim(-1, 0))
     if failed.any() or not matrix.isfinite().all():
         raise InputError(
             "the metric is not positive definite at some of the points. Keep them inside its chart."
         )
-    identity = torch.eye(matrix.shape[-1], dtype=matrix.dtype, device=matrix.device)
-    root = torch.linalg.solve_triangular(factor, identity, upper=False)
-    return root.mT @ root
+    identity = torch.eye(len(matrix)).to(matrix)
+    return torch.linalg.solve_triangular(factor, identity, upper=False).movedim(0, -1).contiguous()
+
+
+def _inverse(matrix: Tensor) -> Tensor:
+    columns = _inverse_factor(matrix).transpose(0, 1)
+    return row_products(columns, columns)
 
 
 def _derivatives(metric: Metric, points: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -167,10 +182,10 @@ def _derivatives(metric: Metric, points: Tensor) -> tuple[Tensor, Tensor, Tensor
 
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # torch's own jit
         (value, slope), (_, bend), *_ = torch.func.jvp(with_slope, (copies,), (across,))
-    slope, bend = (part.unflatten(0, (len(rows), count)).transpose(0, 1) for part in (slope, bend))
+    slope, bend = (part.unflatten(0, (len(rows), count)).movedim(1, -1) for part in (slope, bend))
     place = torch.empty(dimension, dimension, dtype=torch.long)
     place[rows, columns] = place[columns, rows] = torch.arange(len(rows))
-    return value[:count], slope[:, place.diagonal()], bend[:, place].contiguous()
+    return value[:count].movedim(0, -1), slope[place.diagonal()], bend[place]
 
 
 def _curvature_form(metric: Metric, points: Tensor) -> tuple[Tensor, Tensor]:
@@ -178,7 +193,7 @@ def _curvature_form(metric: Metric, points: Tensor) -> tuple[Tensor, Tensor]:
         matrix, form = metric.curvature_form(points)
         return matrix, form
     matrix, slope, bend = _derivatives(metric, points)
-    return matrix, form_from_derivatives(matrix, slope, bend)
+    return matrix, form_from_derivatives(matrix, slope, bend / 2)
 
 
 def _full_tensor(metric: Metric, points: Tensor) -> tuple[Tensor, Tensor]:
@@ -187,7 +202,7 @@ def _full_tensor(metric: Metric, points: Tensor) -> tuple[Tensor, Tensor]:
     axes = torch.eye(points.shape[1], dtype=points.dtype, device=points.device)
     low, high = axes[torch.triu_indices(len(axes), len(axes), 1)]
     planes = low[:, :, None] * high[:, None] - high[:, :, None] * low[:, None]
-    return _inverse(matrix), torch.einsum("pij,mpq,qkl->mijkl", planes, form, planes)
+    return _inverse(matrix), torch.einsum("pij,pqm,qkl->mijkl", planes, form, planes)
 
 
 @torch.no_grad()

@@ -8,7 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from curvimeter.manifold.curvature import form_from_derivatives, gauss_form
+from curvimeter.manifold.curvature import (
+    form_from_derivatives,
+    gauss_form,
+    row_products,
+    self_products,
+)
 
 DIAGONAL_FLOOR = 1e-3
 VARIANCE_FLOOR = 1e-8
@@ -36,20 +41,21 @@ class TanhNetwork(nn.Module):
         return self.last(points), slope @ self.last.weight.mT
 
     def with_bend(self, points: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Also the second derivatives `[m, n, n, out]`."""
-        slope, bend = torch.eye(points.shape[-1]).to(points), None
-        for layer in self.hidden:
-            points, slope = layer(points).tanh(), slope @ layer.weight.mT
-            rate = (1 - points**2)[:, None]
-            own = (
-                slope[..., :, None, :]
-                * slope[..., None, :, :]
-                * (-2 * points[:, None] * rate)[:, None]
-            )
-            bend = own if bend is None else own + bend @ layer.weight.mT * rate[:, None]
-            slope = slope * rate
+        """From `[m, n]`, with the batch last: `[out, m]`, `[n, out, m]` and `[n, n, out, m]`."""
+        first, *later = *self.hidden, self.last
+        value = first(points).T.contiguous()
+        slope, bend = first.weight.T[..., None], None
+        for layer in later:
+            value = value.tanh()
+            rate = 1 - value**2
+            outer = slope[:, None] * slope
+            if bend is None:  # the slope is the same at every point, so fold it into the weights
+                bend = (layer.weight * outer.mT) @ (-2 * value * rate)
+            else:
+                bend = layer.weight @ (torch.addcmul(bend, outer, value, value=-2) * rate)
+            value, slope = layer.weight @ value + layer.bias[:, None], layer.weight @ (slope * rate)
         assert bend is not None
-        return self.last(points), slope @ self.last.weight.mT, bend @ self.last.weight.mT
+        return value, slope, bend
 
 
 class BayesianTau(nn.Module):
@@ -86,11 +92,9 @@ class _CholeskyMetric(nn.Module):
         self.register_buffer("placement", placement, persistent=False)
         self.register_buffer("on_diagonal", rows == columns, persistent=False)
 
-    def placed(self, entries: Tensor) -> Tensor:
-        return (entries @ self.placement).unflatten(-1, (self.dimension, self.dimension))
-
     def factor(self, raw: Tensor) -> Tensor:
-        return self.placed(torch.where(self.on_diagonal, softplus(raw) + DIAGONAL_FLOOR, raw))
+        entries = torch.where(self.on_diagonal, softplus(raw) + DIAGONAL_FLOOR, raw)
+        return (entries @ self.placement).unflatten(-1, (self.dimension, self.dimension))
 
 
 class ConstantMetric(_CholeskyMetric):
@@ -117,20 +121,26 @@ class MetricNet(_CholeskyMetric):
         return factor @ factor.mT
 
     def curvature_form(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        count, n = points.shape
         raw, slope, bend = self.network.with_bend(points)
-        gate = raw.sigmoid()[:, None]  # the derivative of softplus
-        rate = torch.where(self.on_diagonal, gate, 1)
-        turn = slope * (gate * (1 - gate) * self.on_diagonal)
-        bend = torch.addcmul(bend * rate[:, None], slope[:, :, None], turn[:, None])
-        factor, slope, bend = self.factor(raw), self.placed(slope * rate), self.placed(bend)
+        diagonal = self.on_diagonal.nonzero()[:, 0]
+        gate, along = raw[diagonal].sigmoid(), slope[:, diagonal]  # softplus′ is the sigmoid
+        bend[:, :, diagonal] = gate * (bend[:, :, diagonal] + (1 - gate) * along[:, None] * along)
+        slope[:, diagonal] = gate * along
+        factor = self.factor(raw.T).movedim(0, -1).contiguous()
+        slope, bend = self._lower_triangle(slope), self._lower_triangle(bend)
         # Each derivative of LLᵀ is a matrix plus its transpose.
-        stacked = slope.view(count, n * n, n)
-        first = (stacked @ factor.mT).view(count, n, n, n)
-        second = (bend.view(count, n**3, n) @ factor.mT).view(bend.shape)
-        second += (stacked @ stacked.mT).view(bend.shape).transpose(2, 3)
-        matrix = factor @ factor.mT
-        return matrix, form_from_derivatives(matrix, first + first.mT, second + second.mT)
+        first = row_products(slope, factor)
+        second = row_products(bend, factor)
+        for axis, along_axis in enumerate(slope):
+            row_products(slope, along_axis, second[axis])
+        matrix = row_products(factor, factor)
+        return matrix, form_from_derivatives(matrix, first + first.transpose(1, 2), second)
+
+    def _lower_triangle(self, entries: Tensor) -> Tensor:
+        """`[..., entries, m]` to `[..., n, n, m]`."""
+        square = entries.new_zeros(*entries.shape[:-2], self.dimension**2, entries.shape[-1])
+        square.index_copy_(-2, self.placement.argmax(1), entries)
+        return square.unflatten(-2, (self.dimension, self.dimension))
 
 
 class FisherMetric(nn.Module):
@@ -154,18 +164,18 @@ class FisherMetric(nn.Module):
 
     def curvature_form(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """By Gauss's equation, which needs two derivatives of the decoder and not three."""
-        logits, slope, bend = self.decoder.with_bend(_centred(points))
+        derivatives = self.decoder.with_bend(_centred(points))
+        logits, slope, bend = (part.movedim(-1, 0) for part in derivatives)
         probability = logits.softmax(-1)[:, None]
         score = _less_mean(_SPREAD * slope, probability)
         jacobian = score * probability.sqrt()
         matrix = jacobian @ jacobian.mT
         score_slope = _less_mean(_SPREAD**2 * bend, probability[:, None]) - matrix[..., None]
-        hessian = (score_slope + score[:, :, None] * score[:, None] / 2).flatten(
-            1, 2
-        ) * probability.sqrt()
-        tangent = torch.linalg.qr(jacobian.mT).Q
-        normal = hessian - hessian @ tangent @ tangent.mT
-        return matrix, gauss_form((normal @ normal.mT).view(*bend.shape[:3], *bend.shape[1:3]))
+        hessian = (score_slope + score[:, :, None] * score[:, None] / 2).flatten(1, 2)
+        normals = torch.linalg.qr(jacobian.mT, "complete").Q[..., points.shape[1] :]
+        normal_part = (hessian * probability.sqrt() @ normals).unflatten(1, bend.shape[1:3])
+        form = gauss_form(self_products(normal_part.movedim(0, -1).contiguous()))
+        return matrix.movedim(0, -1), form
 
 
 _SPREAD = 4.0

@@ -5,11 +5,14 @@ is handed a fresh trigger file, which happens exactly when its receipt no longer
 a job whose receipt it reads runs.
 """
 
+import gc
 import os
 import shlex
 import sys
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +35,7 @@ class Study:
         self.params = load_params()
         self.jobs = all_jobs(self.params)
         self._main_process = main_process
+        self._imports: Iterable[object] = ()
         if main_process:
             for job in self.jobs.values():
                 receipts.fingerprint(job)  # a missing source stops the run before any job starts
@@ -70,8 +74,15 @@ class Study:
     def if_model_runs(self, stage: str, heavy: int, light: int) -> OfWildcards:
         return lambda wildcards: heavy if self._job(stage, wildcards).runs_model else light
 
+    def start(self) -> None:
+        """Import DVC while the jobs run, since `finish` will need it."""
+        modules = "dvc.repo", "dvc.repo.index", "dvc.dvcfile", "dvc.parsing", "dvc.cachemgr"
+        self._imports = ThreadPoolExecutor(1).map(import_module, modules)
+
     def finish(self) -> None:
         """Tell DVC of every job whose receipt holds, so that `dvc repro` will not repeat it."""
+        list(self._imports)
+        gc.freeze()  # spares searching all those modules for garbage, now and at exit
         self._pin_receipts()
         done = [name for name, job in self.jobs.items() if receipts.holds(job)]
         if done and Path(".dvc").is_dir():
