@@ -1,8 +1,14 @@
-"""Ollivier curvature with real edge lengths: local shortest paths, then POT's exact solver."""
+"""Ollivier curvature with real edge lengths: local shortest paths, then POT's exact solver.
+
+Edges are grouped by their end of larger degree, the hub. A *row* holds the distances from one node
+to a hub's ball (its neighbours, then itself), and serves all that hub's edges near the node. One
+search from a node fills all its rows.
+"""
 
 import heapq
 import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,42 +17,84 @@ from curvimeter.errors import InputError
 from curvimeter.graphs.structure import Graph
 from curvimeter.graphs.threads import run_threaded
 
-BLOCK_DISTANCES = 2**24
+BLOCK_DISTANCES = 2**25
 MAX_PAIRS_AN_EDGE = 10**8
 MAX_PIVOTS = 10**9
 _OPTIMAL = 1
 
 
+class _Balls(NamedTuple):
+    """Each node's neighbours and then itself, with the length of the edge to each."""
+
+    starts: np.ndarray
+    members: np.ndarray
+    lengths: np.ndarray
+
+
+class _Rows(NamedTuple):
+    """Sorted by `key`, which is node · nodes + hub."""
+
+    key: np.ndarray
+    radius: np.ndarray  # no distance in the row exceeds it
+    offset: np.ndarray
+    distances: np.ndarray
+
+
 @njit(nogil=True, cache=True)
-def _local_distances(
-    starts: np.ndarray,
-    neighbours: np.ndarray,
-    lengths: np.ndarray,
-    sources: np.ndarray,
-    radii: np.ndarray,
-    column: np.ndarray,
-    block: np.ndarray,
-) -> None:
-    """Dijkstra from each source out to its radius. Fills `block[source, column[node]]`."""
-    best = np.full(len(column), np.inf)
-    for row, source in enumerate(sources):
+def _fill_rows(balls: _Balls, rows: _Rows, bounds: np.ndarray) -> None:
+    """Dijkstra from the node of each run of rows, out to their largest radius."""
+    nodes = len(balls.starts) - 1
+    best = np.full(nodes, np.inf)
+    for run in range(len(bounds) - 1):
+        source = rows.key[bounds[run]] // nodes
+        radius = rows.radius[bounds[run] : bounds[run + 1]].max()
         best[source] = 0.0
         touched, heap = [source], [(0.0, source)]
         while heap:
             distance, node = heapq.heappop(heap)
             if distance > best[node]:
                 continue
-            if column[node] >= 0:
-                block[row, column[node]] = distance
-            for at in range(starts[node], starts[node + 1]):
-                other, further = np.int64(neighbours[at]), distance + lengths[at]
-                if further < best[other] and further <= radii[row]:
+            for at in range(balls.starts[node], balls.starts[node + 1] - 1):
+                other, further = balls.members[at], distance + balls.lengths[at]
+                if further < best[other] and further <= radius:
                     if best[other] == np.inf:
                         touched.append(other)
                     best[other] = further
                     heapq.heappush(heap, (further, other))
+        for row in range(bounds[run], bounds[run + 1]):
+            hub = rows.key[row] % nodes
+            for place, member in enumerate(
+                balls.members[balls.starts[hub] : balls.starts[hub + 1]]
+            ):
+                rows.distances[rows.offset[row] + place] = best[member]
         for node in touched:
             best[node] = np.inf
+
+
+@njit(nogil=True, cache=True)
+def _transport_problem(
+    balls: _Balls, rows: _Rows, other: int, hub: int, alpha: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """Both sides' masses, less what they share; the costs; and the distance between the ends."""
+    near = balls.members[balls.starts[other] : balls.starts[other + 1]]
+    far = balls.starts[hub + 1] - balls.starts[hub]
+    offsets = rows.offset[np.searchsorted(rows.key, near * (len(balls.starts) - 1) + hub)]
+    supply = np.full(len(near), (1 - alpha) / (len(near) - 1))
+    demand = np.full(far, (1 - alpha) / (far - 1))
+    supply[-1] = demand[-1] = alpha
+    for row, offset in enumerate(offsets):
+        for column in range(far):
+            if rows.distances[offset + column] == 0:
+                shared = min(supply[row], demand[column])
+                supply[row] -= shared
+                demand[column] -= shared
+    giving, taking = np.flatnonzero(supply > 1e-16), np.flatnonzero(demand > 1e-16)
+    # The hub's side goes first, which the network simplex solves markedly faster.
+    costs = np.empty((len(taking), len(giving)))
+    for row, offset in enumerate(offsets[giving]):
+        for column, place in enumerate(taking):
+            costs[column, row] = rows.distances[offset + place]
+    return demand[taking], supply[giving], costs, rows.distances[offsets[-1] + far - 1]
 
 
 def transport_cost(supply: np.ndarray, demand: np.ndarray, costs: np.ndarray) -> float:
@@ -60,77 +108,56 @@ def transport_cost(supply: np.ndarray, demand: np.ndarray, costs: np.ndarray) ->
     return float(solution[1] * scale)
 
 
-class _Transport:
-    """The transport problems of one graph, solved a batch of nearby edges at a time."""
+def _balls(graph: Graph) -> _Balls:
+    _, starts, neighbours, lengths = graph.adjacency
+    assert lengths is not None
+    members = np.insert(neighbours.astype(np.int64), starts[1:], np.arange(graph.nodes))
+    return _Balls(starts + np.arange(len(starts)), members, np.insert(lengths, starts[1:], 0))
 
-    def __init__(self, graph: Graph, alpha: float) -> None:
-        _, self.starts, self.neighbours, lengths = graph.adjacency
-        assert lengths is not None
-        self.lengths, self.alpha = lengths, alpha
-        self.longest = np.zeros(graph.nodes)
-        np.maximum.at(self.longest, self.neighbours, lengths)
 
-    def ball(self, node: int) -> np.ndarray:
-        return np.append(self.neighbours[self.starts[node] : self.starts[node + 1]], node)
+def _batches(balls: _Balls, ends: np.ndarray) -> Iterator[tuple[slice, _Rows]]:
+    """Runs of edges, which are sorted by hub, whose rows fit one block."""
+    nodes, sizes = len(balls.starts) - 1, np.diff(balls.starts)
+    longest = np.maximum.reduceat(balls.lengths, balls.starts[:-1])
+    radii: dict[int, float] = {}
 
-    def masses(self, size: int) -> np.ndarray:
-        mass = np.full(size, (1 - self.alpha) / (size - 1))
-        mass[-1] = self.alpha
-        return mass
+    def rows() -> _Rows:
+        key = np.array(sorted(radii))
+        offset = np.r_[0, sizes[key % nodes].cumsum()]
+        return _Rows(key, np.array([radii[k] for k in key.tolist()]), offset, np.empty(offset[-1]))
 
-    def batches(self, ends: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-        """Runs of edges, with the nodes around each end, whose distances fit one block."""
-        begin = 0
-        around: tuple[set[int], set[int]] = (set(), set())
-        for index, pair in enumerate(ends):
-            new = [set(self.ball(n).tolist()) - s for n, s in zip(pair, around, strict=True)]
-            size = (len(around[0]) + len(new[0])) * (len(around[1]) + len(new[1]))
-            if size > BLOCK_DISTANCES and index > begin:
-                yield slice(begin, index), np.array(list(around[0])), np.array(list(around[1]))
-                begin, around = index, (set(), set())
-                new = [set(self.ball(node).tolist()) for node in pair]
-            around[0].update(new[0])
-            around[1].update(new[1])
-        yield slice(begin, len(ends)), np.array(list(around[0])), np.array(list(around[1]))
+    begin = used = 0
+    for index, (other, hub) in enumerate(ends.tolist()):
+        if used > BLOCK_DISTANCES or len(radii) > BLOCK_DISTANCES // 16:
+            yield slice(begin, index), rows()
+            begin, used, radii = index, 0, {}
+        span, known = slice(balls.starts[other], balls.starts[other + 1]), len(radii)
+        # The way across the edge bounds every distance; the excess allows for rounding.
+        reach = (balls.lengths[span] + longest[other] + longest[hub]) * (1 + 1e-9)
+        radii.update(zip((balls.members[span] * nodes + hub).tolist(), reach.tolist(), strict=True))
+        used += (len(radii) - known) * sizes[hub]
+    if radii:
+        yield slice(begin, len(ends)), rows()
 
-    def solve(
-        self, ends: np.ndarray, sources: np.ndarray, targets: np.ndarray, threads: int
-    ) -> np.ndarray:
-        row, column = np.full((2, len(self.longest)), -1)
-        row[sources], column[targets] = np.arange(len(sources)), np.arange(len(targets))
-        radii = np.zeros(len(sources))
-        for small, large in ends:  # no needed distance exceeds the path across the edge
-            rows = row[self.ball(small)]
-            radii[rows] = np.maximum(radii[rows], 2 * self.longest[small] + self.longest[large])
-        radii *= 1 + 1e-9
-        block, kappa = np.empty((len(sources), len(targets))), np.empty(len(ends))
 
-        def search(part: slice) -> None:
-            arrays = self.starts, self.neighbours, self.lengths
-            _local_distances(*arrays, sources[part], radii[part], column, block[part])
+def _solve(balls: _Balls, rows: _Rows, ends: np.ndarray, alpha: float, threads: int) -> np.ndarray:
+    sources = rows.key // (len(balls.starts) - 1)
+    bounds = np.r_[np.flatnonzero(np.diff(sources, prepend=-1)), len(sources)]
+    kappa = np.ones(len(ends))
 
-        def transport(part: slice) -> None:
-            for edge in range(len(ends))[part]:
-                here, there = map(self.ball, ends[edge])
-                kappa[edge] = self.curvature(block[np.ix_(row[here], column[there])])
+    def search(part: range) -> None:
+        _fill_rows(balls, rows, bounds[part.start : part.stop + 1])
 
-        for work, count in (search, len(sources)), (transport, len(ends)):
-            size = count // (32 * threads) + 1
-            run_threaded(work, [slice(at, at + size) for at in range(0, count, size)], threads)
-        return kappa
+    def transport(part: range) -> None:
+        for edge in part:
+            supply, demand, costs, apart = _transport_problem(balls, rows, *ends[edge], alpha)
+            if costs.size:
+                kappa[edge] -= transport_cost(supply, demand, costs) / apart
 
-    def curvature(self, costs: np.ndarray) -> float:
-        """From the distances between two balls, each with its centre last."""
-        supply, demand = self.masses(costs.shape[0]), self.masses(costs.shape[1])
-        rows, columns = np.nonzero(costs == 0)
-        shared = np.minimum(supply[rows], demand[columns])
-        supply[rows] -= shared
-        demand[columns] -= shared
-        giving, taking = supply > 1e-16, demand > 1e-16
-        if not (giving.any() and taking.any()):
-            return 1.0
-        moved = costs[giving].compress(taking, axis=1)
-        return float(1 - transport_cost(supply[giving], demand[taking], moved) / costs[-1, -1])
+    for work, count in (search, len(bounds) - 1), (transport, len(ends)):
+        size = count // (64 * threads) + 1
+        run_threaded(work, [range(count)[at : at + size] for at in range(0, count, size)], threads)
+    return kappa
 
 
 def length_curvature(graph: Graph, edges: np.ndarray, alpha: float, threads: int) -> np.ndarray:
@@ -146,8 +173,7 @@ def length_curvature(graph: Graph, edges: np.ndarray, alpha: float, threads: int
 
     ends = np.sort(graph.adjacency.rank[edges], axis=1)
     order = np.argsort(-ends[:, 1], kind="stable")
-    ends, kappa, transport = ends[order], np.empty(len(edges)), _Transport(graph, alpha)
-    if len(edges):
-        for batch, sources, targets in transport.batches(ends):
-            kappa[order[batch]] = transport.solve(ends[batch], sources, targets, threads)
+    ends, kappa, balls = ends[order], np.empty(len(edges)), _balls(graph)
+    for batch, rows in _batches(balls, ends):
+        kappa[order[batch]] = _solve(balls, rows, ends[batch], alpha, threads)
     return kappa
