@@ -1,4 +1,4 @@
-"""Both experiments, from text to results/report.html. Settings are in params.yaml."""
+# Both experiments, from text to results/report.html. Settings are in params.yaml.
 
 from snakemake.utils import min_version
 
@@ -23,7 +23,7 @@ onstart:
 
 onsuccess:
     study.finish()
-    print(study.headlines(), end="")
+    study.print_headlines_last()
 
 
 onerror:

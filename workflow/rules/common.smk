@@ -13,10 +13,6 @@ except InputError as error:
     sys.exit(f"error: {error}")
 
 ENVIRONMENT = "../../envs/conda.yaml"
-CORPUS = "results/corpora/{corpus}/"
-BRANCH = "results/branches/{branch}/"
-MODEL = "results/model/"
-RECEIPTS = "results/receipts/"
 CORPORA = list(study.params.corpora)
 BRANCHES = list(study.params.branches)
 

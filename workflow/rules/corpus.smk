@@ -6,9 +6,9 @@ rule tokens:
     input:
         freshness=study.freshness("tokens"),
     output:
-        tokens=CORPUS + "tokens.parquet",
-        vocabulary=CORPUS + "vocabulary.json",
-        receipt=RECEIPTS + "tokens/{corpus}.json",
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        receipt="results/receipts/tokens/{corpus}.json",
     log:
         "logs/tokens/{corpus}.log",
     conda:
@@ -24,12 +24,12 @@ rule tokens:
 rule pmi:
     """Positive PMI over a symmetric window."""
     input:
-        tokens=ancient(CORPUS + "tokens.parquet"),
-        vocabulary=ancient(CORPUS + "vocabulary.json"),
+        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
+        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
         freshness=study.freshness("pmi"),
     output:
-        pmi=CORPUS + "pmi.npz",
-        receipt=RECEIPTS + "pmi/{corpus}.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        receipt="results/receipts/pmi/{corpus}.json",
     log:
         "logs/pmi/{corpus}.log",
     conda:
@@ -45,12 +45,12 @@ rule pmi:
 rule svd:
     """Token positions from the PMI matrix."""
     input:
-        pmi=ancient(CORPUS + "pmi.npz"),
+        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
         freshness=study.freshness("svd"),
     output:
-        svd=CORPUS + "svd.npy",
-        svd_summary=CORPUS + "svd.json",
-        receipt=RECEIPTS + "svd/{corpus}.json",
+        svd="results/corpora/{corpus}/svd.npy",
+        svd_summary="results/corpora/{corpus}/svd.json",
+        receipt="results/receipts/svd/{corpus}.json",
     log:
         "logs/svd/{corpus}.log",
     conda:
@@ -66,15 +66,15 @@ rule svd:
 rule graph:
     """The bigram graph."""
     input:
-        tokens=ancient(CORPUS + "tokens.parquet"),
-        vocabulary=ancient(CORPUS + "vocabulary.json"),
-        pmi=ancient(CORPUS + "pmi.npz"),
-        svd=ancient(CORPUS + "svd.npy"),
+        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
+        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
+        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
+        svd=ancient("results/corpora/{corpus}/svd.npy"),
         freshness=study.freshness("graph"),
     output:
-        graphml=CORPUS + "graph.graphml",
-        graph=CORPUS + "graph.npz",
-        receipt=RECEIPTS + "graph/{corpus}.json",
+        graphml="results/corpora/{corpus}/graph.graphml",
+        graph="results/corpora/{corpus}/graph.npz",
+        receipt="results/receipts/graph/{corpus}.json",
     log:
         "logs/graph/{corpus}.log",
     conda:
@@ -90,11 +90,11 @@ rule graph:
 rule communities:
     """Communities of the bigram graph, each named by its most frequent tokens."""
     input:
-        graph=ancient(CORPUS + "graph.npz"),
+        graph=ancient("results/corpora/{corpus}/graph.npz"),
         freshness=study.freshness("communities"),
     output:
-        communities=CORPUS + "communities.json",
-        receipt=RECEIPTS + "communities/{corpus}.json",
+        communities="results/corpora/{corpus}/communities.json",
+        receipt="results/receipts/communities/{corpus}.json",
     log:
         "logs/communities/{corpus}.log",
     conda:
@@ -110,15 +110,15 @@ rule communities:
 rule curvature:
     """Every measure on every edge, with the published table, walks and centroid attempt."""
     input:
-        graph=ancient(CORPUS + "graph.npz"),
-        communities=ancient(CORPUS + "communities.json"),
-        svd_summary=ancient(CORPUS + "svd.json"),
+        graph=ancient("results/corpora/{corpus}/graph.npz"),
+        communities=ancient("results/corpora/{corpus}/communities.json"),
+        svd_summary=ancient("results/corpora/{corpus}/svd.json"),
         freshness=study.freshness("curvature"),
     output:
-        edges=CORPUS + "edges.parquet",
-        measured=CORPUS + "measured.json",
-        histogram=CORPUS + "curvature_kappa_dist.png",
-        receipt=RECEIPTS + "curvature/{corpus}.json",
+        edges="results/corpora/{corpus}/edges.parquet",
+        measured="results/corpora/{corpus}/measured.json",
+        histogram="results/corpora/{corpus}/curvature_kappa_dist.png",
+        receipt="results/receipts/curvature/{corpus}.json",
     log:
         "logs/curvature/{corpus}.log",
     conda:
@@ -134,11 +134,11 @@ rule curvature:
 rule rewired:
     """The null that keeps every degree, and the real graph measured in the same way."""
     input:
-        graph=ancient(CORPUS + "graph.npz"),
+        graph=ancient("results/corpora/{corpus}/graph.npz"),
         freshness=study.freshness("rewired"),
     output:
-        rewired=CORPUS + "null_rewired.json",
-        receipt=RECEIPTS + "rewired/{corpus}.json",
+        rewired="results/corpora/{corpus}/null_rewired.json",
+        receipt="results/receipts/rewired/{corpus}.json",
     log:
         "logs/rewired/{corpus}.log",
     conda:
@@ -154,15 +154,15 @@ rule rewired:
 rule shuffled:
     """The null that keeps every token's frequency, and the half samples that give intervals."""
     input:
-        tokens=ancient(CORPUS + "tokens.parquet"),
-        vocabulary=ancient(CORPUS + "vocabulary.json"),
-        pmi=ancient(CORPUS + "pmi.npz"),
-        graph=ancient(CORPUS + "graph.npz"),
+        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
+        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
+        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
+        graph=ancient("results/corpora/{corpus}/graph.npz"),
         freshness=study.freshness("shuffled"),
     output:
-        shuffled=CORPUS + "null_shuffled.json",
-        halves=CORPUS + "halves.json",
-        receipt=RECEIPTS + "shuffled/{corpus}.json",
+        shuffled="results/corpora/{corpus}/null_shuffled.json",
+        halves="results/corpora/{corpus}/halves.json",
+        receipt="results/receipts/shuffled/{corpus}.json",
     log:
         "logs/shuffled/{corpus}.log",
     conda:
@@ -178,13 +178,13 @@ rule shuffled:
 rule sensitivity:
     """How curvature moves with the count threshold, the vocabulary cap and the PMI floor."""
     input:
-        tokens=ancient(CORPUS + "tokens.parquet"),
-        vocabulary=ancient(CORPUS + "vocabulary.json"),
-        pmi=ancient(CORPUS + "pmi.npz"),
+        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
+        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
+        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
         freshness=study.freshness("sensitivity"),
     output:
-        sensitivity=CORPUS + "sensitivity.json",
-        receipt=RECEIPTS + "sensitivity/{corpus}.json",
+        sensitivity="results/corpora/{corpus}/sensitivity.json",
+        receipt="results/receipts/sensitivity/{corpus}.json",
     log:
         "logs/sensitivity/{corpus}.log",
     conda:
@@ -200,12 +200,12 @@ rule sensitivity:
 rule embeddings:
     """Trained embeddings, PMI-SVD vectors and Gaussian noise, on one vocabulary and one k."""
     input:
-        vocabulary=ancient(CORPUS + "vocabulary.json"),
-        pmi=ancient(CORPUS + "pmi.npz"),
+        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
+        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
         freshness=study.freshness("embeddings"),
     output:
-        embeddings=CORPUS + "embeddings.json",
-        receipt=RECEIPTS + "embeddings/{corpus}.json",
+        embeddings="results/corpora/{corpus}/embeddings.json",
+        receipt="results/receipts/embeddings/{corpus}.json",
     log:
         "logs/embeddings/{corpus}.log",
     conda:
@@ -221,17 +221,17 @@ rule embeddings:
 rule conclusions:
     """Set the measurements against their nulls, and say what follows."""
     input:
-        vocabulary=ancient(CORPUS + "vocabulary.json"),
-        measured=ancient(CORPUS + "measured.json"),
-        rewired=ancient(CORPUS + "null_rewired.json"),
-        shuffled=ancient(CORPUS + "null_shuffled.json"),
-        halves=ancient(CORPUS + "halves.json"),
-        sensitivity=ancient(CORPUS + "sensitivity.json"),
-        embeddings=ancient(CORPUS + "embeddings.json"),
+        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
+        measured=ancient("results/corpora/{corpus}/measured.json"),
+        rewired=ancient("results/corpora/{corpus}/null_rewired.json"),
+        shuffled=ancient("results/corpora/{corpus}/null_shuffled.json"),
+        halves=ancient("results/corpora/{corpus}/halves.json"),
+        sensitivity=ancient("results/corpora/{corpus}/sensitivity.json"),
+        embeddings=ancient("results/corpora/{corpus}/embeddings.json"),
         freshness=study.freshness("conclusions"),
     output:
-        conclusions=CORPUS + "curvature_results.json",
-        receipt=RECEIPTS + "conclusions/{corpus}.json",
+        conclusions="results/corpora/{corpus}/curvature_results.json",
+        receipt="results/receipts/conclusions/{corpus}.json",
     log:
         "logs/conclusions/{corpus}.log",
     conda:

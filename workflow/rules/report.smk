@@ -1,14 +1,16 @@
 rule report:
     """The page, its figures, and the numbers that DVC tracks."""
     input:
-        conclusions=ancient(expand(CORPUS + "curvature_results.json", corpus=CORPORA)),
-        graph=ancient(expand(CORPUS + "graph.npz", corpus=CORPORA)),
-        edges=ancient(expand(CORPUS + "edges.parquet", corpus=CORPORA)),
-        communities=ancient(expand(CORPUS + "communities.json", corpus=CORPORA)),
-        evaluation=ancient(expand(BRANCH + "eval.json", branch=BRANCHES)),
-        probe=ancient(expand(BRANCH + "probe.json", branch=BRANCHES)),
-        splits=ancient(MODEL + "windows.json"),
-        baselines=ancient(MODEL + "baselines.json"),
+        conclusions=ancient(
+            expand("results/corpora/{corpus}/curvature_results.json", corpus=CORPORA)
+        ),
+        graph=ancient(expand("results/corpora/{corpus}/graph.npz", corpus=CORPORA)),
+        edges=ancient(expand("results/corpora/{corpus}/edges.parquet", corpus=CORPORA)),
+        communities=ancient(expand("results/corpora/{corpus}/communities.json", corpus=CORPORA)),
+        evaluation=ancient(expand("results/branches/{branch}/eval.json", branch=BRANCHES)),
+        probe=ancient(expand("results/branches/{branch}/probe.json", branch=BRANCHES)),
+        splits=ancient("results/model/windows.json"),
+        baselines=ancient("results/model/baselines.json"),
         comparison=ancient("results/comparison.json"),
         freshness=study.freshness("report"),
     output:
@@ -18,7 +20,7 @@ rule report:
         reliability="results/reliability.csv",
         provenance="results/provenance.json",
         headlines="results/headlines.txt",
-        receipt=RECEIPTS + "report.json",
+        receipt="results/receipts/report.json",
     log:
         "logs/report.log",
     conda:

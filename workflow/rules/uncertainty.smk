@@ -6,9 +6,9 @@ rule windows:
     input:
         freshness=study.freshness("windows"),
     output:
-        windows=MODEL + "windows.npy",
-        splits=MODEL + "windows.json",
-        receipt=RECEIPTS + "windows.json",
+        windows="results/model/windows.npy",
+        splits="results/model/windows.json",
+        receipt="results/receipts/windows.json",
     log:
         "logs/windows.log",
     conda:
@@ -24,12 +24,12 @@ rule windows:
 rule features:
     """Run the frozen backbone over every window, once for all branches."""
     input:
-        windows=ancient(MODEL + "windows.npy"),
-        splits=ancient(MODEL + "windows.json"),
+        windows=ancient("results/model/windows.npy"),
+        splits=ancient("results/model/windows.json"),
         freshness=study.freshness("features"),
     output:
-        features=MODEL + "features.npy",
-        receipt=RECEIPTS + "features.json",
+        features="results/model/features.npy",
+        receipt="results/receipts/features.json",
     log:
         "logs/features.log",
     conda:
@@ -46,15 +46,15 @@ rule features:
 rule train:
     """Train a branch's head, with the seeds, flat null and baseline that its verdict needs."""
     input:
-        windows=ancient(MODEL + "windows.npy"),
-        splits=ancient(MODEL + "windows.json"),
-        features=ancient(MODEL + "features.npy"),
+        windows=ancient("results/model/windows.npy"),
+        splits=ancient("results/model/windows.json"),
+        features=ancient("results/model/features.npy"),
         freshness=study.freshness("train"),
     output:
-        checkpoint=BRANCH + "checkpoint.safetensors",
-        loss=BRANCH + "loss.csv",
-        own_features=BRANCH + "features.npy",
-        receipt=RECEIPTS + "train/{branch}.json",
+        checkpoint="results/branches/{branch}/checkpoint.safetensors",
+        loss="results/branches/{branch}/loss.csv",
+        own_features="results/branches/{branch}/features.npy",
+        receipt="results/receipts/train/{branch}.json",
     log:
         "logs/train/{branch}.log",
     conda:
@@ -71,15 +71,15 @@ rule train:
 rule eval:
     """Calibration in and out of distribution, and what curvature adds to it."""
     input:
-        checkpoint=ancient(BRANCH + "checkpoint.safetensors"),
-        features=ancient(MODEL + "features.npy"),
-        own_features=ancient(BRANCH + "features.npy"),
-        splits=ancient(MODEL + "windows.json"),
+        checkpoint=ancient("results/branches/{branch}/checkpoint.safetensors"),
+        features=ancient("results/model/features.npy"),
+        own_features=ancient("results/branches/{branch}/features.npy"),
+        splits=ancient("results/model/windows.json"),
         freshness=study.freshness("eval"),
     output:
-        evaluation=BRANCH + "eval.json",
-        predictions=BRANCH + "predictions.parquet",
-        receipt=RECEIPTS + "eval/{branch}.json",
+        evaluation="results/branches/{branch}/eval.json",
+        predictions="results/branches/{branch}/predictions.parquet",
+        receipt="results/receipts/eval/{branch}.json",
     log:
         "logs/eval/{branch}.log",
     conda:
@@ -95,14 +95,14 @@ rule eval:
 rule probe:
     """The flat-or-curved verdict, the published diagnostics, and the probes."""
     input:
-        checkpoint=ancient(BRANCH + "checkpoint.safetensors"),
-        features=ancient(MODEL + "features.npy"),
-        own_features=ancient(BRANCH + "features.npy"),
-        splits=ancient(MODEL + "windows.json"),
+        checkpoint=ancient("results/branches/{branch}/checkpoint.safetensors"),
+        features=ancient("results/model/features.npy"),
+        own_features=ancient("results/branches/{branch}/features.npy"),
+        splits=ancient("results/model/windows.json"),
         freshness=study.freshness("probe"),
     output:
-        probe=BRANCH + "probe.json",
-        receipt=RECEIPTS + "probe/{branch}.json",
+        probe="results/branches/{branch}/probe.json",
+        receipt="results/receipts/probe/{branch}.json",
     log:
         "logs/probe/{branch}.log",
     conda:
@@ -120,8 +120,8 @@ rule baselines:
     input:
         freshness=study.freshness("baselines"),
     output:
-        baselines=MODEL + "baselines.json",
-        receipt=RECEIPTS + "baselines.json",
+        baselines="results/model/baselines.json",
+        receipt="results/receipts/baselines.json",
     log:
         "logs/baselines.log",
     conda:
@@ -138,11 +138,13 @@ rule baselines:
 rule compare:
     """Compare the branches' confidences by a paired bootstrap over test documents."""
     input:
-        predictions=ancient(expand(BRANCH + "predictions.parquet", branch=BRANCHES)),
+        predictions=ancient(
+            expand("results/branches/{branch}/predictions.parquet", branch=BRANCHES)
+        ),
         freshness=study.freshness("compare"),
     output:
         comparison="results/comparison.json",
-        receipt=RECEIPTS + "compare.json",
+        receipt="results/receipts/compare.json",
     log:
         "logs/compare.log",
     conda:

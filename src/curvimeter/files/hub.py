@@ -28,13 +28,16 @@ class ModelRef:
             path = Path(self.name, filename)
             return path if path.is_file() else None
 
-        from huggingface_hub import errors, hf_hub_download
+        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
         try:
             return Path(hf_hub_download(self.name, filename, revision=self.revision))
         except errors.RemoteEntryNotFoundError:
             return None
         except Exception as error:  # the hub client raises from several unrelated families
+            cached = try_to_load_from_cache(self.name, filename, revision=self.revision)
+            if cached is not None and not isinstance(cached, str):  # known to be absent
+                return None
             raise InputError(
                 f"cannot fetch {filename} of {self.name} from the hub ({first_line(error)}). "
                 "Check the name and the network, name a local folder, or run `curvimeter fetch` "

@@ -19,7 +19,9 @@ class NamedGraph:
         """Node positions `[k, 2]` of the chosen edges, each of which must exist."""
         chosen = [(first, second) for first, second in pairs]
         position = {name: index for index, name in enumerate(self.names)}
-        ends = [position.get(name, len(self.names)) for pair in chosen for name in pair]
+        # An edge list spells as text what another format holds as a number.
+        spelt = {str(name): index for name, index in position.items()}
+        ends = [position.get(n, spelt.get(str(n), len(position))) for pair in chosen for n in pair]
         edges = np.array(ends, np.int64).reshape(-1, 2)
         absent = ~np.isin(edge_keys(edges), edge_keys(self.graph.edges))
         if absent.any():

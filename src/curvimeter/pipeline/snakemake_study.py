@@ -5,6 +5,7 @@ is handed a fresh trigger file, which happens exactly when its receipt no longer
 a job whose receipt it reads runs.
 """
 
+import atexit
 import gc
 import os
 import shlex
@@ -89,9 +90,10 @@ class Study:
             write_fingerprints(self.jobs.values())
             _commit(["fingerprints", *done])
 
-    def headlines(self) -> str:
-        current = all(map(receipts.holds, self.jobs.values()))
-        return Path(FILES["headlines"]).read_text(encoding="utf-8") if current else ""
+    def print_headlines_last(self) -> None:
+        """After Snakemake's own closing lines, and only if the whole study is up to date."""
+        if all(map(receipts.holds, self.jobs.values())):
+            atexit.register(sys.stdout.buffer.write, Path(FILES["headlines"]).read_bytes())
 
     def _job(self, stage: str, wildcards: Any) -> Job:
         return self.jobs["@".join([stage, *wildcards])]
