@@ -42,7 +42,8 @@ class TanhNetwork(nn.Module):
 
     def with_bend(self, points: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """From `[m, n]`, with the batch last: `[out, m]`, `[n, out, m]` and `[n, n, out, m]`."""
-        first, *later = *self.hidden, self.last
+        layers: list[Any] = [*self.hidden, self.last]
+        first, *later = layers
         value = first(points).T.contiguous()
         slope, bend = first.weight.T[..., None], None
         for layer in later:
