@@ -1,5 +1,7 @@
 PYTHON ?= python3
 CORES ?= all
+# The pins are complete, and Python compiles a module when it first imports it.
+PIP = .venv/bin/pip install --quiet --no-deps --no-compile
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: run test lint checks install
@@ -26,9 +28,9 @@ install: .venv/.installed
 
 .venv/.installed: pyproject.toml envs/requirements.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet -r envs/requirements.txt -e .
+	$(PIP) -r envs/requirements.txt -e .
 	touch $@
 
 .venv/.dev: .venv/.installed envs/requirements-dev.txt
-	.venv/bin/pip install --quiet -c envs/requirements.txt -r envs/requirements-dev.txt
+	$(PIP) -r envs/requirements-dev.txt
 	touch $@

@@ -79,10 +79,10 @@ text:
   other_domains:
     code:
       builtin: pycode
-  train_tokens: 60000
-  validation_tokens: 12000
-  test_tokens: 24000
-  shifted_tokens: 5000
+  train_tokens: 40000
+  validation_tokens: 6000
+  test_tokens: 16000
+  shifted_tokens: 3000
   tokens_per_document: 256
 word_senses: {} # your own probe files, by name
 heads:

@@ -134,10 +134,10 @@ class ModelText(Section):
     other_domains: dict[Name, TextSource] = Field(
         default_factory=lambda: {"code": TextSource(builtin="pycode")}
     )
-    train_tokens: Annotated[int, Field(ge=500)] = 60_000
-    validation_tokens: Annotated[int, Field(ge=200)] = 12_000
-    test_tokens: Annotated[int, Field(ge=200)] = 24_000
-    shifted_tokens: Annotated[int, Field(ge=200)] = 5_000
+    train_tokens: Annotated[int, Field(ge=500)] = 40_000
+    validation_tokens: Annotated[int, Field(ge=200)] = 6_000
+    test_tokens: Annotated[int, Field(ge=200)] = 16_000
+    shifted_tokens: Annotated[int, Field(ge=200)] = 3_000
     tokens_per_document: Annotated[int, Field(ge=8)] = 256
 
     @model_validator(mode="after")
