@@ -1,7 +1,8 @@
 PYTHON ?= python3
 CORES ?= all
-# The pins are complete, and Python compiles a module when it first imports it.
-PIP = .venv/bin/pip install --quiet --no-deps --no-compile
+INSTALL = .venv/bin/uv pip install --quiet --python .venv -c envs/requirements.txt
+# Tests that ship inside the packages are half of their code, and nothing imports them.
+COMPILE = .venv/bin/python -m compileall -qq -j0 -x '/tests?/' .venv/lib src || true
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: run test lint checks install
@@ -21,16 +22,19 @@ lint: .venv/.dev
 
 # The long reproducibility checks; docs/reproducing.md lists them.
 checks: .venv/.dev
-	.venv/bin/pip install --quiet -c envs/requirements.txt -e '.[checks]'
+	$(INSTALL) -e '.[checks]'
 	.venv/bin/pytest -m long
 
 install: .venv/.installed
 
+# pip picks the build of torch that it is set up for; uv installs the rest many times faster.
 .venv/.installed: pyproject.toml envs/requirements.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	$(PIP) -r envs/requirements.txt -e .
+	.venv/bin/pip install --quiet --no-compile -c envs/requirements.txt torch uv
+	$(INSTALL) -r envs/requirements.txt -e .
+	$(COMPILE)
 	touch $@
 
 .venv/.dev: .venv/.installed envs/requirements-dev.txt
-	$(PIP) -r envs/requirements-dev.txt
+	$(INSTALL) -r envs/requirements-dev.txt
 	touch $@
