@@ -1,8 +1,8 @@
 PYTHON ?= python3
 CORES ?= all
 INSTALL = .venv/bin/uv pip install --quiet --python .venv -c envs/requirements.txt
-# Tests that ship inside the packages are half of their code, and nothing imports them.
-COMPILE = .venv/bin/python -m compileall -qq -j0 -x '/tests?/' .venv/lib src || true
+# uv leaves modules to be compiled on first import, and every job would otherwise repeat that.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: run test lint checks install
@@ -32,7 +32,6 @@ install: .venv/.installed
 	test -d .venv || $(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --no-compile -c envs/requirements.txt torch uv
 	$(INSTALL) -r envs/requirements.txt -e .
-	$(COMPILE)
 	touch $@
 
 .venv/.dev: .venv/.installed envs/requirements-dev.txt

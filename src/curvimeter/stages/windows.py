@@ -133,7 +133,9 @@ class _Cutter:
 
     def sense_windows(self, name: str, path: Path, encoding: str) -> Windows:
         self.senses[name] = []
-        for number, sentence in enumerate(probe_sentences.read_senses(path, encoding)):
+        # By length, so that the model's batches hold little padding.
+        sentences = sorted(probe_sentences.read_senses(path, encoding), key=lambda s: len(s.text))
+        for number, sentence in enumerate(sentences):
             window, tokens = self.whole_sentence(number, sentence.text)
             last = sum(start < sentence.word_end for start, _ in tokens.offsets) - 1
             position = last if sentence.word_start else None  # a first word has no context
