@@ -17,6 +17,8 @@ rule tokens:
     resources:
         mem_mb=2000,
         runtime=60,
+    # First, or one-thread jobs would never leave it the cores that it waits for.
+    priority: 1
     shell:
         "python -m curvimeter.stages tokens {wildcards.corpus} 2>&1 | tee {log}"
 

@@ -47,7 +47,7 @@ def two_modes(tests: Json, prefix: str, groups: str) -> Json:
     return {
         "found": bool(deeper and signs),
         "sentence": (
-            f"By {groups}, curvature {opening} a positive mode inside and a negative one between: "
+            f"By {groups}, curvature {opening} two modes (positive inside, negative between): "
             f"the means are {inside['observed']:+.3f} and {between['observed']:+.3f}, and the "
             f"valley in the density is {valley['observed']:.3f} deep, {shape} "
             f"(rewired: up to {valley['null_interval'][1]:.3f})."
@@ -58,24 +58,26 @@ def two_modes(tests: Json, prefix: str, groups: str) -> Json:
 def embedding_sentences(embeddings: Json) -> dict[str, str]:
     trained, counted = embeddings["trained"], embeddings["pmi_svd"]
     excess = [space["matched_noise"]["mean"] for space in (trained, counted)]
-    beyond = ["departs from" if test["different"] else "matches" for test in excess]
     null_name = "noise with the same covariance"
     graph = f"Mean curvature of the {embeddings['k']}-NN graph of"
     return {
         "trained": verdict(f"{graph} trained embeddings", excess[0], null_name),
         "untrained": verdict(f"{graph} PMI-SVD vectors", excess[1], null_name),
         "language_or_training": (
-            f"Counting alone {beyond[1]} its noise ({excess[1]['difference']:+.3f}) and training "
-            f"{beyond[0]} its noise ({excess[0]['difference']:+.3f}), so " + _origin(*excess)
+            f"In nearest-neighbour graphs, mean curvature lies {excess[0]['difference']:+.3f} from "
+            f"matched noise for trained embeddings and {excess[1]['difference']:+.3f} for vectors "
+            f"from counts alone: {_origin(*excess)}."
         ),
     }
 
 
 def _origin(trained: Json, counted: Json) -> str:
     if not counted["different"]:
-        return "only training shows structure." if trained["different"] else f"both are {SAME}."
+        return (
+            "only the trained ones depart from it" if trained["different"] else f"both are {SAME}"
+        )
     if not trained["different"]:
-        return "only the counts show structure."
+        return "only the untrained ones depart from it"
     if trained["difference"] * counted["difference"] > 0:
-        return "curvature on this side of the null needs no training."
-    return "the two depart in opposite directions."
+        return "both depart from it on the same side, so that needs no training"
+    return "the two depart from it in opposite directions"

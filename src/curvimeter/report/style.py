@@ -21,6 +21,7 @@ matplotlib.rcParams.update(
         "legend.frameon": False,
         "axes.spines.top": False,
         "axes.spines.right": False,
+        "figure.constrained_layout.hspace": 0.07,
         "pdf.fonttype": 42,  # journals refuse the default Type 3
     }
 )

@@ -52,7 +52,7 @@ def _sense_sentence(name: str, found: Json) -> str:
     apart = "further apart" if own["p_value"] <= 0.05 else "no further apart"
     relation = {1: "above", 0: "no different from", -1: "below"}[side_of(gain)]
     return (
-        f"In the {name} sentences, two senses end {apart} than two contexts of one sense: the "
+        f"In the {name} sentences, two senses lie {apart} than two contexts of one sense: the "
         f"ratio is {with_interval(own['ratio'])} (p = {own['p_value']:.2g}), {relation} the "
         f"diagonal's {found['diagonal']['ratio']['value']:.3f}."
     )

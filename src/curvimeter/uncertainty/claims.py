@@ -148,5 +148,5 @@ def dense_regions(seeds: Sequence[Scores], resampler: DocumentBootstrap) -> Json
         )
     return {
         **result,
-        "sentence": f"Where training data is dense, the space is {' and '.join(phrases)}.",
+        "sentence": f"Where training data is dense, the space is {', and it is '.join(phrases)}.",
     }

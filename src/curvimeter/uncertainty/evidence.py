@@ -85,7 +85,7 @@ def _verdict_sentence(result: Json) -> str:
         {"value": result["scalar"], "interval": result["scalar_interval"]}, "+.2f"
     )
     measured = f"the size of its curvature is {size}"
-    null = f"a flat null reaches {result['null']['ceiling']:.2f}"
+    null = f"the flat null's ceiling is {result['null']['ceiling']:.2f}"
     if result["verdict"] == "flat":
         return f"Flat: {measured}, below the margin of {result['flat_margin']} ({null})."
     if result["verdict"] == "curved":
