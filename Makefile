@@ -11,7 +11,7 @@ run: install
 	.venv/bin/snakemake --cores $(CORES) all
 
 test: .venv/.dev
-	.venv/bin/pytest
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/.dev
 	.venv/bin/ruff check .

@@ -21,7 +21,7 @@ print(sum(weight.numel() for weight in model.parameters()), curve, file=open("re
 with TemporaryDirectory() as temporary:
     study = new_study(Path(temporary), "354m")
     params = editable_yaml().load(study / "params.yaml")
-    params["model"]["gpus"] = 0
+    params["model"].update(gpus=0, precision="auto")
     params["text"].update(
         source={"path": str(data_file("wikipedia.parquet"))},
         test=None,

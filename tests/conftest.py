@@ -15,6 +15,14 @@ settings.register_profile("quick", max_examples=40, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly study go to one worker, so that it is built once."""
+    for item in items:
+        for fixture in {"finished", "unbroken"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(fixture))
+
+
 @pytest.fixture(scope="session")
 def laid_out(tmp_path_factory):
     """The tiny preset, before any run. Copy it before changing it."""

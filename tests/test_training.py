@@ -7,9 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from safetensors.numpy import load_file
-from support import refusal
 
 import curvimeter
+from curvimeter.pipeline.jobs import all_jobs
+from curvimeter.pipeline.params_file import load_params
+from curvimeter.pipeline.runner import run_job
+from curvimeter.uncertainty.checkpoints import load_tensors
+from curvimeter.uncertainty.joint_training import Trainer
 
 BRANCH = "results/branches/real_geodesic"
 TRAIN = ("python", "-m", "curvimeter.stages", "train", "real_geodesic")
@@ -68,13 +72,26 @@ def test_two_processes_match_one(unbroken, tmp_path):
         np.testing.assert_allclose(two[name], one[name], atol=2e-3, err_msg=name)
 
 
-def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_state(unbroken, tmp_path):
+def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_state(
+    unbroken, tmp_path, monkeypatch
+):
     study = unbroken.copy(tmp_path / "study")
-    study.set(
-        training__learning_rate=3000.0, training__checkpoint_every=1, training__warmup_steps=25
-    )
-    message = refusal(*TRAIN, cwd=study.folder)
+    monkeypatch.chdir(study.folder)
+    monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
+    take_step = Trainer._take_step
+
+    def spoilt_at_step_13(trainer, windows):
+        if trainer.step == 12:
+            next(trainer.model.backbone.parameters()).data.fill_(np.nan)
+        return take_step(trainer, windows)
+
+    monkeypatch.setattr(Trainer, "_take_step", spoilt_at_step_13)
+    with pytest.raises(
+        curvimeter.InputError, match="next-token loss is not finite at step 13"
+    ) as stopped:
+        run_job(all_jobs(load_params())["train@real_geodesic"], 1)
     (state,) = study.folder.glob("results/.resume/train/*/*.safetensors")
-    assert "is not finite at step" in message
-    assert state.name in message
-    assert all(np.isfinite(tensor).all() for tensor in load_file(state).values())
+    assert state.name in str(stopped.value)
+    tensors, description = load_tensors(state)
+    assert description["step"] == 10
+    assert all(tensor.isfinite().all() for tensor in tensors.values())

@@ -26,6 +26,7 @@ QUIET, NOISY = fits(np.linspace(0.1, 0.3, 9)), fits(np.geomspace(1, 30, 9))
         (fits([0.0] * 5), fits([0.0] * 9), "flat", None),
         (fits([5, 5.5, 6, 5, 6], -1), QUIET, "curved", "negative"),
         (fits([5, 5.5, 6, 5, 6], 0), QUIET, "curved", "mixed"),
+        (fits([5, 5.5, 6, 5, 6]), fits(np.geomspace(1e-6, 0.05, 9)), "curved", "positive"),
         (fits([5, 5.5, 6, 5, 6]), NOISY, "undetermined", None),
         (fits([10, 20, 20, 20, 25]), QUIET, "undetermined", None),
         (fits([1.2, 1.4, 1.5, 1.6, 1.8]), QUIET, "undetermined", None),
@@ -52,7 +53,7 @@ def test_size_does_not_change_when_the_metric_is_rescaled(metric):
     ],
 )
 def test_planted_geometry_is_recovered(name, expected):
-    result = planted.planted_verdict(planted.GEOMETRIES[name], seed=0)
+    result = planted.planted_verdict(planted.GEOMETRIES[name], seed=0, nulls=2)
     assert (result["verdict"], result["sign"]) == expected
 
 

@@ -47,8 +47,8 @@ class _PairFit(nn.Module):
         # The default tanh units are nearly linear over the cube, and slow to learn any bend.
         with torch.no_grad():
             layer = self.metric.network.hidden[0]
-            layer.weight.mul_(2)
-            layer.bias.mul_(2).sub_(layer.weight.sum(1) / 2)
+            layer.weight.mul_(3)
+            layer.bias.mul_(3).sub_(layer.weight.sum(1) / 2)
 
     def forward(self, batch: Batch) -> Tensor:
         # The pairs are close, so the midpoint's metric gives their length.

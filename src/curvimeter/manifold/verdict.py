@@ -75,7 +75,9 @@ def null_ceiling(nulls: Sequence[Reading]) -> float:
 
     The seeds share one data set, so together they count as a single draw against the null.
     """
-    logs = np.log(np.array([fit.size for fit in nulls]).clip(1e-12))
+    sizes = np.array([fit.size for fit in nulls])
+    # Sizes far below the margin are all nil, and their ratios must not widen the bound.
+    logs = np.log(sizes.clip(sizes.max().clip(1e-12, FLAT_MARGIN / 10)))
     reach = stdtrit(len(logs) - 1, NULL_CONFIDENCE) * logs.std(ddof=1) * np.sqrt(1 + 1 / len(logs))
     return float(np.exp(max(logs.max(), logs.mean() + reach)))
 
