@@ -1,5 +1,6 @@
 """Exact Ollivier curvature beside GraphRicciCurvature, on two cores each.
 
+Name `hops` or `lengths` to run only that half.
 The peer pins an old SciPy, so it gets an environment of its own under build/.
 Both sides are timed from a NetworkX graph to the curvatures, after imports and compilation.
 """
@@ -50,11 +51,12 @@ if not PEER.exists():
     subprocess.run([PEER / "bin/pip", "install", "--quiet", *packages], check=True)
 
 bigrams = pd.read_parquet(data_file("graphs/tinystories_bigrams.parquet"))
-compare("bigram graph", bigrams.assign(weight=1.0), None)
 vectors = input_embeddings(ModelRef("openai-community/gpt2"), np.arange(8000))
 knn = pd.DataFrame(cosine_knn_graph(vectors, 10).edges, columns=["source", "target"])
-compare("10-NN graph of 8,000 GPT-2 embeddings", knn.assign(weight=1.0), None)
-generator = np.random.default_rng(0)
-for label, frame in ("bigram graph", bigrams), ("10-NN graph", knn):
-    lengths = generator.uniform(0.5, 2, len(frame))
-    compare(f"{label} with lengths", frame.assign(weight=lengths), "weight")
+generator, halves = np.random.default_rng(0), sys.argv[1:] or ["hops", "lengths"]
+for label, frame in ("bigram graph", bigrams), ("10-NN graph of 8,000 GPT-2 embeddings", knn):
+    if "hops" in halves:
+        compare(label, frame.assign(weight=1.0), None)
+    if "lengths" in halves:
+        lengths = generator.uniform(0.5, 2, len(frame))
+        compare(f"{label}, with lengths", frame.assign(weight=lengths), "weight")
