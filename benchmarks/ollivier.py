@@ -46,9 +46,9 @@ def compare(name: str, edges: pd.DataFrame, length: str | None) -> None:
 
 
 if not PEER.exists():
-    subprocess.run([sys.executable, "-m", "venv", PEER], check=True)
-    packages = ["GraphRicciCurvature==0.6.1", "pandas", "pyarrow"]
-    subprocess.run([PEER / "bin/pip", "install", "--quiet", *packages], check=True)
+    subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, PEER], check=True)
+    packages = ["GraphRicciCurvature==0.6.1", "scipy==1.13.1", "pandas", "pyarrow"]
+    subprocess.run(["uv", "pip", "install", "--quiet", "--python", PEER, *packages], check=True)
 
 bigrams = pd.read_parquet(data_file("graphs/tinystories_bigrams.parquet"))
 vectors = input_embeddings(ModelRef("openai-community/gpt2"), np.arange(8000))

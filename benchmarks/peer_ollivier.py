@@ -2,14 +2,17 @@
 
 import sys
 import time
+from functools import partial
 
 import networkx as nx
 import numpy as np
+import ot
 import pandas as pd
 from GraphRicciCurvature.OllivierRicci import OllivierRicci
 
 edges = pd.read_parquet(sys.argv[1])
 graph = nx.from_pandas_edgelist(edges, edge_attr="weight")
+ot.emd2 = partial(ot.emd2, numItermax=10**6)  # its default stops early on the largest hubs
 start = time.perf_counter()
 # base=1 spreads mass evenly whatever the lengths; the other settings make it exact.
 peer = OllivierRicci(graph, alpha=0.5, method="OTD", base=1, nbr_topk=10**6, proc=2)

@@ -101,9 +101,19 @@ def test_no_neighbour_of_a_large_hub_is_dropped():
 
 
 def test_a_solver_that_stops_early_raises(monkeypatch):
-    monkeypatch.setattr(lengths, "MAX_PIVOTS", 1)
+    monkeypatch.setattr(lengths, "PIVOTS_A_POINT", 1)
     with pytest.raises(RuntimeError, match="stopped early"):
         ollivier_ricci(nx.karate_club_graph(), length="weight")
+
+
+def test_a_hubs_lopsided_problems_do_not_make_the_solver_cycle(monkeypatch):
+    table = pd.read_parquet(data_file("graphs/tinystories_bigrams.parquet"))
+    table["d"] = np.random.default_rng(0).uniform(0.5, 2, len(table))
+    graph = nx.from_pandas_edgelist(table, edge_attr="d")
+    hub = sorted(graph, key=graph.degree)[-2]
+    edges = [(hub, other) for other in graph[hub] if graph.degree[other] <= 3]
+    monkeypatch.setattr(lengths, "PIVOTS_A_POINT", 100)
+    assert ollivier_ricci(graph, length="d", edges=edges).kappa.between(-10, 1).all()
 
 
 def test_a_long_edge_is_measured_by_the_way_round():

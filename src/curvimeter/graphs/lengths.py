@@ -19,7 +19,7 @@ from curvimeter.graphs.threads import run_threaded
 
 BLOCK_DISTANCES = 2**25
 MAX_PAIRS_AN_EDGE = 10**8
-MAX_PIVOTS = 10**9
+PIVOTS_A_POINT = 10_000
 _OPTIMAL = 1
 
 
@@ -101,11 +101,15 @@ def transport_cost(supply: np.ndarray, demand: np.ndarray, costs: np.ndarray) ->
     """Exact W₁. A solver that stops short of the optimum raises."""
     from ot.lp.emd_wrap import emd_c
 
-    scale = costs.max()  # the solver's tolerance is absolute
-    solution = emd_c(supply, demand * (supply.sum() / demand.sum()), costs / scale, MAX_PIVOTS, 1)
-    if solution[-1] != _OPTIMAL:
-        raise RuntimeError(f"the transport solver stopped early (status {solution[-1]})")
-    return float(solution[1] * scale)
+    # Rounding in its potentials can make the solver cycle for ever. They stay exact with whole
+    # costs as fine as this, and the plan is then priced at the true ones.
+    points = sum(costs.shape)
+    whole = np.rint(costs / costs.max() * 2.0 ** (49 - points.bit_length()))
+    balanced = demand * (supply.sum() / demand.sum())
+    plan, *_, status = emd_c(supply, balanced, whole, PIVOTS_A_POINT * points, 1)
+    if status != _OPTIMAL:
+        raise RuntimeError(f"the transport solver stopped early (status {status})")
+    return float(np.einsum("ij,ij", plan, costs))
 
 
 def _balls(graph: Graph) -> _Balls:
