@@ -5,7 +5,6 @@ to a hub's ball (its neighbours, then itself), and serves all that hub's edges n
 search from a node fills all its rows.
 """
 
-import heapq
 import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from curvimeter.errors import InputError
 from curvimeter.graphs.structure import Graph
 from curvimeter.graphs.threads import run_threaded
 
+BANDS = 12
 BLOCK_DISTANCES = 2**25
 MAX_PAIRS_AN_EDGE = 10**8
 PIVOTS_A_POINT = 10_000
@@ -41,34 +41,51 @@ class _Rows(NamedTuple):
 
 
 @njit(nogil=True, cache=True)
-def _fill_rows(balls: _Balls, rows: _Rows, bounds: np.ndarray) -> None:
-    """Dijkstra from the node of each run of rows, out to their largest radius."""
-    nodes = len(balls.starts) - 1
-    best = np.full(nodes, np.inf)
-    for run in range(len(bounds) - 1):
-        source = rows.key[bounds[run]] // nodes
-        radius = rows.radius[bounds[run] : bounds[run + 1]].max()
-        best[source] = 0.0
-        touched, heap = [source], [(0.0, source)]
-        while heap:
-            distance, node = heapq.heappop(heap)
-            if distance > best[node]:
+def _search(balls: _Balls, source: int, radius: float, best: np.ndarray, space: np.ndarray) -> int:
+    """Exact distances within `radius` into `best`. Returns how many nodes `space[0]` then lists.
+
+    Nodes are expanded in bands of distance, and again if theirs improves. That does the work of
+    Dijkstra's heap several times faster.
+    """
+    touched, waiting, later, is_waiting = space[0], space[1], space[2], space[3]
+    best[source], touched[0], waiting[0] = 0.0, source, source
+    reached, count, nearest = 1, 1, 0.0
+    while count:
+        band_end, kept, nearest = nearest + radius / BANDS, 0, np.inf
+        for node in waiting[:count]:
+            distance = best[node]
+            if distance > band_end:
+                later[kept], kept, nearest = node, kept + 1, min(nearest, distance)
                 continue
+            is_waiting[node] = False
             for at in range(balls.starts[node], balls.starts[node + 1] - 1):
                 other, further = balls.members[at], distance + balls.lengths[at]
                 if further < best[other] and further <= radius:
                     if best[other] == np.inf:
-                        touched.append(other)
-                    best[other] = further
-                    heapq.heappush(heap, (further, other))
+                        touched[reached], reached = other, reached + 1
+                    best[other], nearest = further, min(nearest, further)
+                    if not is_waiting[other]:
+                        is_waiting[other], later[kept], kept = True, other, kept + 1
+        waiting, later, count = later, waiting, kept
+    return reached
+
+
+@njit(nogil=True, cache=True)
+def _fill_rows(balls: _Balls, rows: _Rows, bounds: np.ndarray) -> None:
+    """Search from the node of each run of rows, out to their largest radius."""
+    nodes = len(balls.starts) - 1
+    best, space = np.full(nodes, np.inf), np.zeros((4, nodes), np.int32)
+    for run in range(len(bounds) - 1):
+        source = rows.key[bounds[run]] // nodes
+        radius = rows.radius[bounds[run] : bounds[run + 1]].max()
+        reached = _search(balls, source, radius, best, space)
         for row in range(bounds[run], bounds[run + 1]):
             hub = rows.key[row] % nodes
             for place, member in enumerate(
                 balls.members[balls.starts[hub] : balls.starts[hub + 1]]
             ):
                 rows.distances[rows.offset[row] + place] = best[member]
-        for node in touched:
-            best[node] = np.inf
+        best[space[0, :reached]] = np.inf
 
 
 @njit(nogil=True, cache=True)
