@@ -13,7 +13,7 @@ from curvimeter.graphs.resampling import Resampler
 from curvimeter.graphs.structure import graph_of_labels
 from curvimeter.text.cooccurrence import pair_counts
 
-RANDOM_GRAPHS, CORPORA, VOCABULARY = 400, 100, 400
+RANDOM_GRAPHS, CORPORA, VOCABULARY = 1200, 200, 400
 measure = Procedure().measure
 
 
@@ -62,6 +62,7 @@ def coverage() -> None:
         print(f"document interval for {name}: covers in {covered} of {CORPORA} corpora")
 
 
+coverage()
 structured = {
     "planted communities": nx.planted_partition_graph(6, 25, 0.4, 0.02, seed=0),
     "football": nx.read_gml(data_file("graphs/football.gml")),
@@ -76,4 +77,3 @@ tests = [against_rewiring(nx.gnm_random_graph(60, 200, seed=s), s) for s in rang
 for statistic in "mean", "gap", "valley":
     alarms = sum(test[statistic]["different"] for test in tests)
     print(f"{statistic}: {alarms} of {RANDOM_GRAPHS} random graphs called different (stated: 5%)")
-coverage()

@@ -68,15 +68,26 @@ def test_a_graph_with_no_other_wiring_is_no_different():
     assert not against_rewiring(nx.star_graph(9))["mean"]["different"]
 
 
-def test_half_sample_intervals_cover():
+def test_half_sample_intervals_cover_a_statistic_of_the_commonest_pairs():
     generator = np.random.default_rng(0)
-    covered = 0
-    for _ in range(400):
-        documents = generator.normal(size=100)
-        halves = [generator.permutation(documents).reshape(2, -1).mean(axis=1) for _ in range(10)]
-        low, high = half_sample_interval(documents.mean(), halves)
-        covered += low < 0 < high
-    assert 368 <= covered <= 392
+    rates, values = np.linspace(1, 60, 500), generator.normal(size=500)
+
+    def statistic(counts):
+        return values[np.argsort(counts + generator.random(500))[250:]].mean()
+
+    def halves(counts):
+        first = generator.binomial(counts, 0.5)
+        return statistic(first), statistic(counts - first)
+
+    corpora = generator.poisson(rates, (400, 500))
+    observed = [statistic(counts) for counts in corpora]
+    low, high = np.transpose(
+        [
+            half_sample_interval(value, [halves(counts) for _ in range(10)])
+            for value, counts in zip(observed, corpora, strict=True)
+        ]
+    )
+    assert 368 <= ((low < np.mean(observed)) & (np.mean(observed) < high)).sum() <= 392
 
 
 def test_rewiring_keeps_degrees_and_little_else():

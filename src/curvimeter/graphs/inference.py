@@ -42,13 +42,16 @@ def against_null(observed: float | None, replicates: ArrayLike) -> dict[str, Any
 def half_sample_interval(observed: float | None, halves: ArrayLike) -> list[float] | None:
     """A 95% interval from `[splits, 2]` values on complementary halves of the documents.
 
-    Two halves are independent, each with twice the variance of the whole. Only their difference
-    is used, so the bias of a smaller corpus cancels.
+    Two halves are independent, and only their difference is used, so the bias of a smaller corpus
+    cancels. A half has twice the variance of the whole for a smooth statistic. A graph varies by
+    the pairs that cross its threshold, whose number falls as 1/√tokens, which gives only √2 times.
+    Taking the lesser errs on the wide side.
     """
     pairs = np.array(halves, float).reshape(-1, 2)
     differences = pairs[:, 0] - pairs[:, 1]
     differences = differences[np.isfinite(differences)]
     if observed is None or len(differences) < 2:
         return None
-    reach = stdtrit(len(differences), 1 - LEVEL / 2) * np.sqrt((differences**2).mean() / 4)
+    variance = (differences**2).mean() / 2 / np.sqrt(2)
+    reach = stdtrit(len(differences), 1 - LEVEL / 2) * np.sqrt(variance)
     return [observed - reach, observed + reach]
