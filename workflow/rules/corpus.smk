@@ -11,14 +11,14 @@ rule tokens:
         receipt="results/receipts/tokens/{corpus}.json",
     log:
         "logs/tokens/{corpus}.log",
+    # First, or one-thread jobs would never leave it the cores that it waits for.
+    priority: 1
     conda:
         ENVIRONMENT
     threads: study.threads("tokens")
     resources:
         mem_mb=2000,
         runtime=60,
-    # First, or one-thread jobs would never leave it the cores that it waits for.
-    priority: 1
     shell:
         "python -m curvimeter.stages tokens {wildcards.corpus} 2>&1 | tee {log}"
 
