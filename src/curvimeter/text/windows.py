@@ -30,7 +30,8 @@ def published_blocks(
     """The published protocol: non-blank lines, each with its own newline, joined by a newline.
 
     Blocks are `window + 1` consecutive tokens, and what is left over is dropped. `cap` bounds
-    the tokens read. A block belongs to the document in which it ends.
+    the tokens read. Text is tokenized in long pieces, and a block carries the number of the
+    document in which its piece ends, so short documents are resampled together.
     """
     pending: list[int] = []
     unread, read = "", 0
