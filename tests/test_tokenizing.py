@@ -55,6 +55,19 @@ def test_published_blocks_follow_the_protocol(tokenizer, monkeypatch):
     assert blocks == [ids[at : at + 33] for at in range(0, len(ids) - 32, 33)]
 
 
+@pytest.mark.parametrize("piece_characters", [50, 2**16])
+def test_a_published_block_belongs_to_the_document_of_its_middle_token(
+    tokenizer, monkeypatch, piece_characters
+):
+    monkeypatch.setattr(tokenizing, "PIECE_CHARACTERS", piece_characters)
+    letters = "aébcd"
+    documents = [Document(f"{letter} " * 150) for letter in letters]
+    blocks = list(windows.published_blocks(documents, tokenizer, 32))
+    assert {block.document for block in blocks} == set(range(len(letters)))
+    for document, ids in blocks:
+        assert letters[document] in tokenizer.decode(ids[12:21])
+
+
 def test_no_document_is_in_two_splits_even_if_repeated(tokenizer):
     budgets = {"train": 10**6, "validation": 10**6, "test": 10**6}
     splits = defaultdict(set)

@@ -2,8 +2,9 @@
 
 import re
 import zlib
+from bisect import bisect
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -30,28 +31,33 @@ def published_blocks(
     """The published protocol: non-blank lines, each with its own newline, joined by a newline.
 
     Blocks are `window + 1` consecutive tokens, and what is left over is dropped. `cap` bounds
-    the tokens read. Text is tokenized in long pieces, and a block carries the number of the
-    document in which its piece ends, so short documents are resampled together.
+    the tokens read. A block belongs to the document of its middle token.
     """
-    pending: list[int] = []
-    unread, read = "", 0
-    number = 0
+    tokens = islice(_joined_tokens(documents, tokenizer), cap)
+    while len(block := list(islice(tokens, window + 1))) > window:
+        numbers, ids = zip(*block, strict=True)
+        yield Window(numbers[window // 2], list(ids))
+
+
+def _joined_tokens(
+    documents: Iterable[Document], tokenizer: Tokenizer
+) -> Iterator[tuple[int, int]]:
+    """Each token of the joined text, after the number of the document in which it starts."""
+    starts: list[int] = []
+    unread, characters_read = "", 0
     # The last piece waits for the next document, since tokens can span the joint.
-    for entry in chain(enumerate(documents), [None]):
-        if entry:
-            number, document = entry
+    for document in chain(documents, [None]):
+        if document is None:
+            ready = [unread]
+        else:
+            starts.append(characters_read + len(unread))
             lines = [line + "\n" for line in document.text.split("\n") if line.strip()]
             *ready, unread = pieces("\n".join([unread, *lines] if unread else lines))
-        else:
-            ready = [unread]
         for piece in ready:
-            pending += encode(tokenizer, piece)
-            while len(pending) > window:
-                read += window + 1
-                if cap is not None and read > cap:
-                    return
-                yield Window(number, pending[: window + 1])
-                del pending[: window + 1]
+            encoding = tokenizer.encode(piece, add_special_tokens=False)
+            for token, (offset, _) in zip(encoding.ids, encoding.offsets, strict=True):
+                yield bisect(starts, characters_read + offset) - 1, token
+            characters_read += len(piece)
 
 
 def document_windows(
