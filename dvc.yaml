@@ -247,7 +247,7 @@ stages:
         - evaluation
       outs:
         - results/branches/${key}/eval.json
-        - results/branches/${key}/predictions.parquet
+        - results/predictions/${key}.parquet
         - results/receipts/eval/${key}.json
   probe:
     foreach: ${branches}
@@ -284,7 +284,7 @@ stages:
     cmd: python -m curvimeter.stages compare
     deps:
       - results/fingerprints/compare.json
-      - results/branches
+      - results/predictions
     params:
       - seed
       - evaluation

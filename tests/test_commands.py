@@ -20,7 +20,8 @@ def test_init_never_overwrites(tmp_path):
 
 def test_init_lays_out_the_checkouts_own_files(tmp_path):
     run("curvimeter", "init", tmp_path)
-    for name in "Snakefile", "dvc.yaml", "params.yaml", "workflow/rules/corpus.smk", ".dvc/config":
+    shared = "Snakefile dvc.yaml params.yaml workflow/rules/corpus.smk .dvc/config .dvcignore"
+    for name in shared.split():
         assert (tmp_path / name).read_text() == (ROOT / name).read_text()
 
 

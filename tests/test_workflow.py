@@ -81,7 +81,7 @@ def test_both_tools_resolve_the_stage_tables_graph(fresh):
     # DVC gathers by folder, which adds arrows from stages that are upstream in any case.
     extra = {arrow for arrow in arrows if arrow[0] != "fingerprints"} - expected
     assert expected <= arrows
-    assert {later for _, later in extra} == {"compare", "report"}
+    assert {later for _, later in extra} == {"report"}
 
 
 def test_dvc_yaml_is_what_the_stage_table_gives():
@@ -117,6 +117,27 @@ def test_each_stages_declared_code_is_what_it_imports():
     files = (path for path in PACKAGE.rglob("*") if path.suffix in (".j2", ".css", ".csv"))
     declared = {asset for stage in STAGES.values() for asset in stage.assets.split()}
     assert {path.relative_to(PACKAGE).as_posix() for path in files} == declared
+
+
+THREADS_IN_USE = """
+import sys
+from curvimeter.pipeline.jobs import all_jobs
+from curvimeter.pipeline.params_file import load_params
+own = all_jobs(load_params())[sys.argv[1]].keep_to_threads()
+import pyarrow, scipy.linalg, threadpoolctl, torch
+pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
+print(own, max(torch.get_num_threads(), pyarrow.cpu_count(), *pools))
+"""
+
+
+@pytest.mark.parametrize(
+    ("job", "granted", "own_and_libraries"),
+    [("svd@pydocs", "8", "1 1"), ("curvature@pydocs", "3", "3 1"), ("features", "1", "2 2")],
+)
+def test_a_job_keeps_to_its_threads(fresh, job, granted, own_and_libraries):
+    fresh.set(threads={"corpus": 4, "model": 2})
+    fresh.environment = {"OMP_NUM_THREADS": granted}
+    assert fresh.run("python", "-c", THREADS_IN_USE, job).stdout.strip() == own_and_libraries
 
 
 @pytest.mark.parametrize("library", ["text", "graphs", "manifold", "uncertainty", "files"])

@@ -10,20 +10,32 @@ from support import ROOT, Study, run
 pytestmark = pytest.mark.long
 
 
-def test_a_wheel_and_a_git_url_both_run_a_study_in_a_folder_with_spaces(tmp_path):
+@pytest.fixture(params=["wheel", "git"])
+def distribution(request, tmp_path):
+    if request.param == "git":
+        return f"git+{ROOT.as_uri()}"
     run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)
     (wheel,) = (tmp_path / "dist").glob("*.whl")
+    return wheel
+
+
+def test_an_install_into_an_empty_environment_runs_a_study_in_a_folder_with_spaces(
+    distribution, tmp_path
+):
     environment = tmp_path / "an environment"
     run(sys.executable, "-m", "venv", environment)
-    path = {"PATH": f"{environment / 'bin'}{os.pathsep}{os.defpath}"}
-    for name, source in ("from a wheel", wheel), ("from git", f"git+{ROOT.as_uri()}"):
-        run(environment / "bin/pip", "install", "--quiet", source)
-        study = Study(tmp_path / name)
-        study.environment = path
-        run("curvimeter", "init", study.folder, "--preset", "tiny", cwd=tmp_path, **path)
-        assert "Report: results/report.html" in study.snakemake("all").stdout
-        assert study.rerun("dvc") == set()
-        run(environment / "bin/pip", "uninstall", "--yes", "curvimeter")
+    run(environment / "bin/pip", "install", "--quiet", "--no-compile", distribution)
+    study = Study(tmp_path / "my study")
+    study.environment = {"PATH": f"{environment / 'bin'}{os.pathsep}{os.defpath}"}
+    run("curvimeter", "init", study.folder, "--preset", "tiny", cwd=tmp_path, **study.environment)
+    assert "Report: results/report.html" in study.snakemake("all").stdout
+    assert study.rerun("dvc") == set()
+
+    (installed,) = environment.glob("lib/*/site-packages/curvimeter")
+    with (installed / "report/page.css").open("a") as style:
+        style.write("/* as after an upgrade */\n")
+    assert study.rerun("snakemake", dry=True) == study.rerun("dvc") == {"report"}
+    shutil.rmtree(environment)
 
 
 @pytest.mark.skipif(not shutil.which("conda"), reason="conda is not installed")

@@ -10,6 +10,7 @@ import subprocess
 import time
 
 import pytest
+from ruamel.yaml import YAML
 from support import Study, run
 
 from curvimeter.pipeline.code import PACKAGE
@@ -31,6 +32,8 @@ def test_either_tool_and_any_core_count_give_the_same_bytes(finished, laid_out, 
     on_one_core.snakemake("all", cores=1)
     assert by_dvc.digests() == on_one_core.digests() == finished.digests()
     assert by_dvc.rerun("snakemake") == set()
+    locks = [YAML(typ="safe").load(each.folder / "dvc.lock") for each in (by_dvc, on_one_core)]
+    assert locks[0] == locks[1]
 
 
 @pytest.fixture(params=["folder", "s3"])
@@ -68,6 +71,7 @@ def test_a_pull_replaces_the_run_and_later_changes_rerun_only_their_stages(study
     study.set(word_senses={"own": "data/senses.csv"}, branches={"main": {}})
     for removed in "full_mahalanobis", "real_geodesic", "fisher_rao":
         shutil.rmtree(study.folder / "results/branches" / removed)
+        (study.folder / f"results/predictions/{removed}.parquet").unlink()
     study.snakemake("all")
     study.run("dvc", "remote", "add", "--default", "public", address)
     study.run("dvc", "push")

@@ -78,7 +78,7 @@ rule eval:
         freshness=study.freshness("eval"),
     output:
         evaluation="results/branches/{branch}/eval.json",
-        predictions="results/branches/{branch}/predictions.parquet",
+        predictions="results/predictions/{branch}.parquet",
         receipt="results/receipts/eval/{branch}.json",
     log:
         "logs/eval/{branch}.log",
@@ -138,9 +138,7 @@ rule baselines:
 rule compare:
     """Compare the branches' confidences by a paired bootstrap over test documents."""
     input:
-        predictions=ancient(
-            expand("results/branches/{branch}/predictions.parquet", branch=BRANCHES)
-        ),
+        predictions=ancient(expand("results/predictions/{branch}.parquet", branch=BRANCHES)),
         freshness=study.freshness("compare"),
     output:
         comparison="results/comparison.json",

@@ -3,6 +3,8 @@
 executor: slurm
 jobs: 32
 latency-wait: 60
+# Most jobs take seconds. The plugin asks less often while nothing finishes.
+slurm-init-seconds-before-status-checks: 10
 # Unlike the default, this also answers on a cluster without accounting.
 slurm-status-command: squeue
 # default-resources:

@@ -1,10 +1,8 @@
 """Sentences that follow from a corpus's numbers. Each question has one primary statistic."""
 
-from typing import Any
-
+from curvimeter.files.results import Json
 from curvimeter.graphs.inference import against_null
 
-Json = dict[str, Any]
 SAME = "no different from the null"
 UNTESTABLE = "undefined on this graph or its null, so it cannot be tested"
 _NOT_TESTED = ("histogram_intra", "histogram_inter", "nodes", "edges", "domain_edges_between")

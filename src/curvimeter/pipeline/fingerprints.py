@@ -24,7 +24,8 @@ def write_fingerprints(jobs: Iterable[Job]) -> None:
         if not path.exists() or path.read_bytes() != text.encode():
             with replacing(path) as temporary:
                 temporary.write_text(text)
-    for gathered in "corpora", "branches":  # a study may have none, and DVC needs the folder
+    # A study may have nothing in these, and DVC needs the folders.
+    for gathered in "corpora", "branches", "predictions":
         Path("results", gathered).mkdir(exist_ok=True)
 
 

@@ -17,6 +17,7 @@ PRESETS = TEMPLATE / "workflow" / "presets"
 _COPIED = ("Snakefile", "dvc.yaml", "envs", "profiles", "workflow/rules", "workflow/slurm")
 _WRITTEN = {
     ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
+    ".dvcignore": ".snakemake_timestamp\n",  # or it would change its folder's hash
     ".gitignore": "/.snakemake/\n/results/\n/logs/\n/dvc_plots/\n/.venv/\n",
     ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
 }

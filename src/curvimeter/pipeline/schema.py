@@ -38,7 +38,16 @@ class Section(BaseModel):
         return value.lower() if isinstance(value, str) else value
 
 
-class TextSource(Section):
+class FileSection(Section):
+    """A section that may be written as its path alone."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_alone(cls, value: Any) -> Any:
+        return {"path": value} if isinstance(value, str) else value
+
+
+class TextSource(FileSection):
     path: Text | None = None
     dataset: Text | None = None
     builtin: Literal["pydocs", "pycode"] | None = None
@@ -48,11 +57,6 @@ class TextSource(Section):
     domain_column: Text | None = None
     encoding: Text = "utf-8"
     documents: Literal["file", "paragraph", "line"] = "file"
-
-    @model_validator(mode="before")
-    @classmethod
-    def _path_alone(cls, value: Any) -> Any:
-        return {"path": value} if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -147,14 +151,9 @@ class ModelText(Section):
         return self
 
 
-class SenseFile(Section):
+class SenseFile(FileSection):
     path: Text
     encoding: Text = "utf-8"
-
-    @model_validator(mode="before")
-    @classmethod
-    def _path_alone(cls, value: Any) -> Any:
-        return {"path": value} if isinstance(value, str) else value
 
 
 class Branch(Section):

@@ -34,8 +34,9 @@ FILES = {
     "loss": BRANCH + "loss.csv",
     "own_features": BRANCH + "features.npy",
     "evaluation": BRANCH + "eval.json",
-    "predictions": BRANCH + "predictions.parquet",
     "probe": BRANCH + "probe.json",
+    # DVC gathers by folder, and in the branch's own a new probe would rerun `compare`.
+    "predictions": "results/predictions/{key}.parquet",
     "comparison": "results/comparison.json",
     "report": "results/report.html",
     "figures": "results/figures",

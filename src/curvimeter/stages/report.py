@@ -3,6 +3,7 @@
 import csv
 from importlib.metadata import version
 
+from curvimeter import __version__
 from curvimeter.files.results import read_json, read_parquet, write_json
 from curvimeter.graphs.token_graph import TokenGraph
 from curvimeter.pipeline.runner import LIBRARIES, Work
@@ -40,10 +41,13 @@ def _read(work: Work) -> StudyResults:
     }
     baselines = read_json(work.input("baselines"))
     users = [read_json(work.input("splits")), baselines, *(c.results for c in corpora.values())]
+    installed = {*LIBRARIES.values(), *PACKAGES.values()}
     provenance = {
         "revisions": dict(sorted(pair for user in users for pair in user["revisions"].items())),
+        # A conda job borrows curvimeter itself, which then has no metadata to read.
         "packages": {
-            name: version(name) for name in sorted({*LIBRARIES.values(), *PACKAGES.values()})
+            name: __version__ if name == "curvimeter" else version(name)
+            for name in sorted(installed)
         },
     }
     comparison = read_json(work.input("comparison"))["first_minus_second"]

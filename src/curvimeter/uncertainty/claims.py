@@ -9,11 +9,11 @@ from scipy.special import logit
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
 
+from curvimeter.files.results import Json
 from curvimeter.uncertainty import bootstrap
 from curvimeter.uncertainty.bootstrap import DocumentBootstrap, side_of, with_interval
 from curvimeter.uncertainty.calibration import Ranking
 
-Json = dict[str, Any]
 Scores = dict[str, np.ndarray]
 COVERAGE, REGIONS, NEIGHBOURS = 0.5, 4, 20
 RIVALS = {"max_softmax": "max-softmax", "entropy": "entropy", "mahalanobis": "Mahalanobis distance"}

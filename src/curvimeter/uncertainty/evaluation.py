@@ -1,18 +1,15 @@
 """A branch's confidence beside its baselines. What is fitted here is fitted on validation."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
+from curvimeter.files.results import Json
 from curvimeter.uncertainty import bootstrap
 from curvimeter.uncertainty.bootstrap import DocumentBootstrap, side_of, with_interval
 from curvimeter.uncertainty.calibration import Forecast
 from curvimeter.uncertainty.checkpoints import Checkpoint
 from curvimeter.uncertainty.feature_store import Features
 from curvimeter.uncertainty.fitting import locate
-
-Json = dict[str, Any]
 
 
 def top_probability(features: Features) -> np.ndarray:

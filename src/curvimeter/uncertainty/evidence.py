@@ -1,11 +1,11 @@
 """A branch's curvature at held-out tokens, over its seeds and its nulls, and the verdict."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import torch
 
+from curvimeter.files.results import Json
 from curvimeter.manifold import verdict
 from curvimeter.manifold.ensemble import Batch
 from curvimeter.manifold.metrics import in_float64
@@ -16,7 +16,6 @@ from curvimeter.uncertainty.feature_store import Features
 from curvimeter.uncertainty.fitting import locate
 from curvimeter.uncertainty.heads import FisherHead
 
-Json = dict[str, Any]
 QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
 DENSITY_TOKENS = 20_000
 

@@ -1,11 +1,10 @@
 """The published probes and diagnostics, with true geodesics beside them."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor
 
+from curvimeter.files.results import Json
 from curvimeter.manifold.curvature import scalar_curvature
 from curvimeter.manifold.geodesics import geodesic
 from curvimeter.manifold.metrics import in_float64, metric_variation, segment_length
@@ -14,7 +13,6 @@ from curvimeter.uncertainty.feature_store import Features
 from curvimeter.uncertainty.fitting import locate
 from curvimeter.uncertainty.senses import sense_separation
 
-Json = dict[str, Any]
 CUBE = (0.0, 1.0)
 MAP_CELLS, MAP_TOKENS = 41, 400
 # By place in the list of prompts.

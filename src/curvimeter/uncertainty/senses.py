@@ -24,8 +24,7 @@ def sense_separation(
     """Mean between-sense over mean within-sense distance, averaged over words, for each distance.
 
     `distances` holds `diagonal` and then `metric`. The one-sided test permutes sense labels
-    among the sentences of one word. None if no word
-    has both kinds of pair.
+    among the sentences of one word. None if no word has both kinds of pair.
     """
     # By word: [distance, between or within, the real labels and then each permutation].
     means = []
