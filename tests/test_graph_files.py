@@ -1,3 +1,4 @@
+import csv
 import gzip
 
 import networkx as nx
@@ -105,3 +106,13 @@ def test_the_command_never_replaces_its_input(tmp_path):
         "curvimeter", "graph", "g.csv", "--out", "g.csv", cwd=tmp_path
     )
     assert (tmp_path / "g.csv").read_text() == "1,2\n"
+
+
+def test_quotes_keep_a_tokens_space_and_its_loss_is_reported(tmp_path, caplog):
+    tokens = pd.DataFrame({"source": [" the", "the", ' "'], "target": ["the", ' "', " "]})
+    tokens.to_csv(tmp_path / "quoted.csv", index=False, quoting=csv.QUOTE_ALL)
+    assert edge_curvature(tmp_path / "quoted.csv")[["source", "target"]].equals(tokens)
+    assert not caplog.text
+    tokens[:2].to_csv(tmp_path / "bare.csv", index=False)
+    edge_curvature(tmp_path / "bare.csv")
+    assert "line 2: space around a name is dropped" in caplog.text

@@ -47,6 +47,11 @@ def test_quotes_in_an_unquoted_tsv_are_text(tmp_path):
     assert [document.text for document in read(tmp_path / "a.tsv")] == ['"No," he said', '"open']
 
 
+def test_a_domain_is_one_however_it_is_spelt(tmp_path):
+    (tmp_path / "a.csv").write_text("text,domain\na,caf\u00e9\nb,Cafe\u0301 \n", "utf-8")
+    assert {document.domain for document in read(tmp_path / "a.csv")} == {"café"}
+
+
 def test_a_folder_gives_a_document_a_file_and_a_domain_a_subfolder(tmp_path):
     for name in "law/b.md", "law/a.TXT", "verse/c.txt", ".git/d.txt", "verse/e.png":
         (tmp_path / name).parent.mkdir(exist_ok=True)

@@ -30,7 +30,7 @@ def graph(
 ) -> None:
     """Ollivier, Lin-Lu-Yau, Forman and Dice curvature of a graph's edges."""
     from curvimeter.graphs.api import edge_curvature, means_by_node
-    from curvimeter.graphs.reading import GraphFile, read_pairs
+    from curvimeter.graphs.edge_lists import GraphFile, read_pairs
 
     check_destination(out, file, edges)
     check_destination(nodes, file, edges, out)

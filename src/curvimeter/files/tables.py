@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import unicodedata
 import zlib
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -68,6 +69,11 @@ def match_column(wanted: str, names: Sequence[str]) -> str | None:
     if wanted in names:
         return wanted
     return next((name for name in names if _plain(name) == _plain(wanted)), None)
+
+
+def as_label(value: object) -> str:
+    """One spelling for a label, whatever its letter case, spacing or way of storing accents."""
+    return "" if value is None else unicodedata.normalize("NFKC", str(value)).strip().lower()
 
 
 def read_rows(

@@ -11,7 +11,8 @@ import pandas as pd
 
 from curvimeter.errors import InputError
 from curvimeter.graphs import measures, named
-from curvimeter.graphs.reading import GraphFile, read_graph
+from curvimeter.graphs.edge_lists import GraphFile
+from curvimeter.graphs.reading import read_graph
 from curvimeter.graphs.threads import available_cores
 
 Pairs = Iterable[tuple[Hashable, Hashable]]

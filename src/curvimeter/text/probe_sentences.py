@@ -1,6 +1,7 @@
 """The published prompts, and files of sentences labelled with a word's sense."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -59,7 +60,8 @@ def read_senses(path: Path, encoding: str = "utf-8") -> list[Sentence]:
 
 def _sentence(place: str, row: dict[str, Any]) -> Sentence:
     cells = {
-        name: "" if value is None else " ".join(str(value).split()) for name, value in row.items()
+        name: "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
+        for name, value in row.items()
     }
     for name in "word", "sense", "text":
         if not cells[name]:
@@ -80,4 +82,4 @@ def _sentence(place: str, row: dict[str, Any]) -> Sentence:
         found = next(filter(None, (re.search(p, text, re.IGNORECASE) for p in patterns)), None)
     if not found:
         raise InputError(f'{place}: the text does not hold "{word}". Correct the word or the text.')
-    return Sentence(word, cells["sense"].lower(), text, *found.span())
+    return Sentence(word, tables.as_label(cells["sense"]), text, *found.span())

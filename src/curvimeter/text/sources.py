@@ -140,7 +140,7 @@ def _from_rows(source: Source, rows: Iterable[tables.Row]) -> Iterator[Document]
                 )
             # JSON can spell half of a surrogate pair, which no tokenizer accepts.
             text = text.encode(errors="replace").decode().replace("\r\n", "\n")
-            yield Document(text, "" if domain is None else str(domain).strip().lower())
+            yield Document(text, tables.as_label(domain))
     except tables.MissingColumnError as error:
         setting = "column" if error.column == source.column else "domain_column"
         raise InputError(f"{error} Set <setting>{setting}.") from error
