@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import socket
@@ -49,6 +50,13 @@ def test_damage_is_named_and_makes_only_its_dependants_stale(study):
         "conclusions@pydocs",
         "report",
     }
+
+
+def test_an_input_dated_in_the_future_does_not_fail_its_job(study):
+    os.utime(study.folder / "results/corpora/pydocs/pmi.npz", (2**32, 2**32))
+    (study.folder / "results/corpora/pydocs/svd.npy").unlink()
+    study.snakemake("results/corpora/pydocs/svd.npy")
+    assert (study.folder / "results/corpora/pydocs/svd.npy").exists()
 
 
 def test_a_changed_module_makes_only_its_stages_stale(study, tmp_path):

@@ -10,6 +10,7 @@ import gc
 import os
 import shlex
 import sys
+import time
 import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -40,7 +41,7 @@ class Study:
         if main_process:
             for job in self.jobs.values():
                 receipts.fingerprint(job)  # a missing source stops the run before any job starts
-            self._pin_receipts()
+            self._settle_times()
             self._link_package()
 
     def shell_prefix(self, own_environment: bool) -> str:
@@ -84,7 +85,7 @@ class Study:
         """Tell DVC of every job whose receipt holds, so that `dvc repro` will not repeat it."""
         list(self._imports)
         gc.freeze()  # spares searching all those modules for garbage, now and at exit
-        self._pin_receipts()
+        self._settle_times()
         done = [name for name, job in self.jobs.items() if receipts.holds(job)]
         if done and Path(".dvc").is_dir():
             write_fingerprints(self.jobs.values())
@@ -98,10 +99,14 @@ class Study:
     def _job(self, stage: str, wildcards: Any) -> Job:
         return self.jobs["@".join([stage, *wildcards])]
 
-    def _pin_receipts(self) -> None:
+    def _settle_times(self) -> None:
         for job in self.jobs.values():
             if job.receipt.exists():
                 os.utime(job.receipt, _RECEIPT_TIME)
+            # Snakemake fails a job whose input is dated after its output, even an ancient one.
+            for path in job.outputs.values():
+                if path.exists() and path.stat().st_mtime > time.time():
+                    os.utime(path)
 
     def _link_package(self) -> None:
         link = _SCRATCH / "package" / "curvimeter"
