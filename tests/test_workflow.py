@@ -92,6 +92,12 @@ def test_both_tools_resolve_the_stage_tables_graph(fresh):
     assert {later for _, later in extra} == {"report"}
 
 
+def test_several_files_can_be_asked_for_at_once(fresh):
+    targets = "results/corpora/pydocs/pmi.npz", "results/model/features.npy"
+    planned = re.findall(r"^rule (\w+):", fresh.snakemake("-n", *targets).stdout, re.MULTILINE)
+    assert sorted(planned) == ["features", "pmi", "tokens", "windows"]
+
+
 def test_dvc_yaml_is_what_the_stage_table_gives():
     assert (ROOT / "dvc.yaml").read_text() == dvc_file.render()
 

@@ -36,13 +36,14 @@ class Study:
         """Cluster workers parse the Snakefile too, and must leave all judging to the main one."""
         self.params = load_params()
         self.jobs = all_jobs(self.params)
-        self._main_process = main_process
+        self._triggers: dict[str, list[Path]] = {}
         self._imports: Iterable[object] = ()
         if main_process:
             for job in self.jobs.values():
                 receipts.fingerprint(job)  # a missing source stops the run before any job starts
             self._settle_times()
             self._link_package()
+            self._write_triggers()
 
     def shell_prefix(self, own_environment: bool) -> str:
         """Jobs run this Python. In a conda environment they run its own, on this package."""
@@ -57,13 +58,8 @@ class Study:
     def freshness(self, stage: str) -> OfWildcards:
         def inputs(wildcards: Any) -> list[str]:
             job = self._job(stage, wildcards)
-            files = [str(earlier.receipt) for earlier in job.upstream]
-            if self._main_process and not receipts.holds(job):
-                trigger = _SCRATCH / "triggers" / job.name
-                trigger.parent.mkdir(parents=True, exist_ok=True)
-                trigger.write_text(uuid.uuid4().hex)  # Snakemake skips an unchanged checksum
-                files.append(str(trigger))
-            return files
+            earlier = [upstream.receipt for upstream in job.upstream]
+            return list(map(str, earlier + self._triggers.get(job.name, [])))
 
         return inputs
 
@@ -98,6 +94,15 @@ class Study:
 
     def _job(self, stage: str, wildcards: Any) -> Job:
         return self.jobs["@".join([stage, *wildcards])]
+
+    def _write_triggers(self) -> None:
+        """All at once: Snakemake lists a folder only once, and would miss a later file."""
+        (_SCRATCH / "triggers").mkdir(parents=True, exist_ok=True)
+        for name, job in self.jobs.items():
+            if not receipts.holds(job):
+                trigger = _SCRATCH / "triggers" / name
+                trigger.write_text(uuid.uuid4().hex)  # Snakemake skips an unchanged checksum
+                self._triggers[name] = [trigger]
 
     def _settle_times(self) -> None:
         for job in self.jobs.values():
