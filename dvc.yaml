@@ -249,6 +249,10 @@ stages:
         - results/branches/${key}/eval.json
         - results/predictions/${key}.parquet
         - results/receipts/eval/${key}.json
+      plots:
+        - results/branches/${key}/reliability.csv:
+            x: confidence
+            y: accuracy
   probe:
     foreach: ${branches}
     do:
@@ -303,15 +307,8 @@ stages:
     outs:
       - results/report.html
       - results/figures
-      - results/reliability.csv
       - results/provenance.json
       - results/headlines.txt
       - results/receipts/report.json
     metrics:
       - results/metrics.json
-plots:
-  - results/reliability.csv:
-      x: confidence
-      y: accuracy
-      template: scatter
-      title: Reliability

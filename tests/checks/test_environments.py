@@ -51,8 +51,9 @@ def test_conda_environments_serve_every_rule(fresh):
 def test_the_default_study_runs_through_slurm(tmp_path):
     study = Study(tmp_path / "study")
     run("curvimeter", "init", study.folder)
+    study.environment = {"HF_HOME": str(tmp_path / "empty hub cache")}
     study.run("curvimeter", "fetch")
-    study.environment = {"HF_HUB_OFFLINE": "1"}
+    study.environment["HF_HUB_OFFLINE"] = "1"
     done = study.run(
         "snakemake", "--profile", "workflow/slurm", *os.environ["CURVIMETER_SLURM"].split(), "all"
     )

@@ -127,7 +127,7 @@ def test_experiments_diffs_and_plots(study):
     study.run("dvc", "plots", "diff")
     page = (study.folder / "dvc_plots/index.html").read_text()
     assert "real_geodesic/loss.csv" in page
-    assert "Reliability" in page
+    assert "fisher_rao/reliability.csv" in page
     assert study.rerun("snakemake") == set()
 
 

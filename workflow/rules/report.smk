@@ -17,7 +17,6 @@ rule report:
         report="results/report.html",
         figures=directory("results/figures"),
         metrics="results/metrics.json",
-        reliability="results/reliability.csv",
         provenance="results/provenance.json",
         headlines="results/headlines.txt",
         receipt="results/receipts/report.json",

@@ -78,6 +78,7 @@ rule eval:
         freshness=study.freshness("eval"),
     output:
         evaluation="results/branches/{branch}/eval.json",
+        reliability="results/branches/{branch}/reliability.csv",
         predictions="results/predictions/{branch}.parquet",
         receipt="results/receipts/eval/{branch}.json",
     log:

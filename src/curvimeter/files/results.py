@@ -1,9 +1,10 @@
 """Our own result formats: versioned JSON and Parquet, written whole or not at all."""
 
+import csv
 import json
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,14 @@ def read_json(path: Path) -> Json:
     content = json.loads(path.read_text())
     check_version(content.pop("format_version", None), path)
     return dict(content)
+
+
+def write_plot_rows(path: Path, names: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """A CSV of numbers, for `dvc plots`."""
+    with path.open("w", newline="") as stream:
+        writer = csv.DictWriter(stream, names, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
 
 
 def write_parquet(path: Path, columns: Mapping[str, Any]) -> None:

@@ -13,6 +13,10 @@ _HEADER = """\
 # runs, and rewrites a job's small file only if its code, sources or parameters have changed.
 """
 _METRICS = "metrics"
+_PLOTS = {
+    "loss": {"x": "step", "y": "validation"},
+    "reliability": {"x": "confidence", "y": "accuracy"},
+}
 
 
 def render() -> str:
@@ -21,25 +25,10 @@ def render() -> str:
         "always_changed": True,
         "outs": [{"results/fingerprints": {"persist": True}}],
     }
-    content = {
-        "stages": {
-            "fingerprints": fingerprints,
-            **{name: _stage(stage) for name, stage in STAGES.items()},
-        },
-        "plots": [
-            {
-                FILES["reliability"]: {
-                    "x": "confidence",
-                    "y": "accuracy",
-                    "template": "scatter",
-                    "title": "Reliability",
-                }
-            },
-        ],
-    }
+    stages = {name: _stage(stage) for name, stage in STAGES.items()}
     writer, text = YAML(), io.StringIO()
     writer.indent(sequence=4, offset=2)
-    writer.dump(content, text)
+    writer.dump({"stages": {"fingerprints": fingerprints, **stages}}, text)
     return _HEADER + text.getvalue()
 
 
@@ -50,7 +39,8 @@ def _stage(stage: Stage) -> dict[str, Any]:
         return FILES[name].format(key="${key}")
 
     own = f"{stage.name}/${{key}}" if stage.each else stage.name
-    plain = [name for name in stage.outputs.split() if name not in (_METRICS, "loss")]
+    outputs = stage.outputs.split()
+    plain = [name for name in outputs if name not in (_METRICS, *_PLOTS)]
     body: dict[str, Any] = {
         "cmd": f"python -m curvimeter.stages {own.replace('/', ' ')}",
         "deps": [
@@ -59,11 +49,9 @@ def _stage(stage: Stage) -> dict[str, Any]:
         ],
         "params": [key.format(key="${key}") for key in stage.params.split() if "?" not in key],
         "outs": [*map(path, plain), f"results/receipts/{own}.json"],
+        "metrics": [path(name) for name in outputs if name == _METRICS],
+        "plots": [{path(name): _PLOTS[name]} for name in outputs if name in _PLOTS],
     }
-    if _METRICS in stage.outputs.split():
-        body["metrics"] = [path(_METRICS)]
-    if "loss" in stage.outputs.split():
-        body["plots"] = [{path("loss"): {"x": "step", "y": "validation"}}]
     body = {key: value for key, value in body.items() if value}
     return {"foreach": f"${{{stage.each}}}", "do": body} if stage.each else body
 

@@ -34,6 +34,7 @@ FILES = {
     "loss": BRANCH + "loss.csv",
     "own_features": BRANCH + "features.npy",
     "evaluation": BRANCH + "eval.json",
+    "reliability": BRANCH + "reliability.csv",
     "probe": BRANCH + "probe.json",
     # DVC gathers by folder, and in the branch's own a new probe would rerun `compare`.
     "predictions": "results/predictions/{key}.parquet",
@@ -41,7 +42,6 @@ FILES = {
     "report": "results/report.html",
     "figures": "results/figures",
     "metrics": "results/metrics.json",
-    "reliability": "results/reliability.csv",
     "provenance": "results/provenance.json",
     "headlines": "results/headlines.txt",
 }
@@ -92,7 +92,7 @@ STAGES = {stage.name: stage for stage in [
     Stage("train", "branches", "windows splits features", "checkpoint loss own_features",
           "seed branches.{key} heads model.name model.precision model.window "
           "model.config? training? threads.model?", "model"),
-    Stage("eval", "branches", _FITTED, "evaluation predictions", "seed evaluation"),
+    Stage("eval", "branches", _FITTED, "evaluation reliability predictions", "seed evaluation"),
     Stage("probe", "branches", _FITTED, "probe", "seed evaluation probes"),
     Stage("baselines", None, "", "baselines",
           "baselines text.test text.test_tokens model.window model.precision threads.model",
@@ -100,7 +100,7 @@ STAGES = {stage.name: stage for stage in [
     Stage("compare", None, "predictions", "comparison", "seed evaluation"),
     Stage("report", None,
           "conclusions graph edges communities evaluation probe splits baselines comparison",
-          "report figures metrics reliability provenance headlines", "",
+          "report figures metrics provenance headlines", "",
           assets="report/page.html.j2 report/parts.html.j2 report/corpus.html.j2 "
                  "report/branches.html.j2 report/page.css"),
 ]}

@@ -1,7 +1,6 @@
 """Everything that the report reads, and the small summaries made from it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -87,11 +86,3 @@ def metrics(study: StudyResults) -> Json:
         "corpora": {name: of_corpus(corpus.results) for name, corpus in study.corpora.items()},
         "branches": {name: of_branch(branch) for name, branch in study.branches.items()},
     }
-
-
-def reliability_rows(study: StudyResults) -> list[list[Any]]:
-    rows: list[list[Any]] = [["branch", "confidence", "accuracy", "count"]]
-    for name, branch in study.branches.items():
-        bins = branch.evaluation["test"]["confidence"]["manifold"]["reliability"]
-        rows += [[name, *row] for row in zip(*(bins[key] for key in rows[0][1:]), strict=True)]
-    return rows

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curvimeter.files.results import write_json, write_parquet
+from curvimeter.files.results import write_json, write_parquet, write_plot_rows
 from curvimeter.manifold.curvature import scalar_curvature
 from curvimeter.pipeline.runner import Work
 from curvimeter.progress import progress
@@ -42,6 +42,10 @@ def run(work: Work) -> None:
     thresholds = claims.local_thresholds(
         validation, test, DocumentBootstrap(test["document"], *resampling)
     )
+
+    bins = splits["test"]["confidence"]["manifold"]["reliability"]
+    rows = (dict(zip(bins, row, strict=True)) for row in zip(*bins.values(), strict=True))
+    write_plot_rows(work.output["reliability"], list(bins), rows)
 
     shown = slice(len(layout["passage"]))
     write_json(

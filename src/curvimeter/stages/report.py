@@ -1,6 +1,5 @@
 """The page, its figures, and the numbers that DVC tracks."""
 
-import csv
 from importlib.metadata import version
 
 from curvimeter import __version__
@@ -18,8 +17,6 @@ def run(work: Work) -> None:
     work.output["report"].write_text(page.render_page(study, work.output["figures"]), "utf-8")
     write_json(work.output["metrics"], study_results.metrics(study))
     write_json(work.output["provenance"], study.provenance)
-    with work.output["reliability"].open("w", newline="") as stream:
-        csv.writer(stream, lineterminator="\n").writerows(study_results.reliability_rows(study))
     closing = f"\nReport: {work.job.outputs['report']}\n"
     work.output["headlines"].write_text(study_results.headlines(study) + closing, "utf-8")
 

@@ -1,13 +1,12 @@
 """Train a branch's head, with the seeds, flat null and baseline that its verdict needs."""
 
-import csv
 import json
 from typing import Any
 
 import numpy as np
 import torch
 
-from curvimeter.files.results import Json, read_json
+from curvimeter.files.results import Json, read_json, write_plot_rows
 from curvimeter.manifold.verdict import squared_median_distance
 from curvimeter.pipeline.runner import Work
 from curvimeter.uncertainty.checkpoints import Checkpoint, unique_state
@@ -56,10 +55,7 @@ def run(work: Work) -> None:
         squared_median_distance(head.metric, locate(head, reference, validation)[0]),
         unique_state(joint.backbone) if joint else {},
     ).save(work.output["checkpoint"])
-    with work.output["loss"].open("w", newline="") as stream:
-        writer = csv.DictWriter(stream, LOSS_COLUMNS, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(joint_curve or curve)
+    write_plot_rows(work.output["loss"], LOSS_COLUMNS, joint_curve or curve)
 
 
 def _train_backbone(work: Work, description: Json) -> tuple[Any, Curve]:
