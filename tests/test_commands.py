@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -99,3 +100,12 @@ def test_the_corpus_command_runs_the_same_stages_with_no_study(finished, tiny_mo
     assert in_study <= {path.name for path in (tmp_path / "out").iterdir()}
     assert "running" not in run(*command, "--column", "body", cwd=tmp_path).stderr
     assert {path.name for path in tmp_path.iterdir()} == {"a.csv", "out"}
+
+
+def test_the_api_pages_examples_run(finished, monkeypatch):
+    monkeypatch.chdir(finished.folder)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
+    names = {}
+    exec("\n".join(examples), names)
+    assert names["found"].length == pytest.approx(np.arccosh(3), abs=1e-3)
+    assert "".join(names["table"].token) == "The bank was steep and muddy"
