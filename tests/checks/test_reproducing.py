@@ -102,9 +102,10 @@ def test_a_pull_replaces_the_run_and_later_changes_rerun_only_their_stages(study
     for change, dependants in changes:
         change()
         assert clone.rerun("snakemake", dry=True) == dependants | {"report"}
-        # DVC stops early where a rerun gives the same bytes.
-        assert dependants <= clone.rerun("dvc") <= dependants | {"report"}
+        # DVC stops early where a rerun gives the same bytes, as the predictions do here.
+        assert dependants - {"compare"} <= clone.rerun("dvc") <= dependants | {"report"}
         assert clone.rerun("snakemake") == set()
+        clone.run("curvimeter", "verify")
 
 
 def test_experiments_diffs_and_plots(study):
