@@ -66,26 +66,26 @@ branches: # a backbone is frozen, finetune or scratch
     backbone: frozen
 model:
   name: openai-community/gpt2-medium # any causal model, on the hub or in a folder
-  precision: float32
+  precision: bfloat16
   window: 1024
   gpus: 0
   config: {} # changes to the model's configuration, for a backbone trained from scratch
 text:
   source:
     path: ../shared/data/wikipedia.parquet
-  test:      # a separate test text, read under the published protocol
+  test: # a separate test text, read under the published protocol
     path: ../shared/data/wikitext_test.parquet
   other_domains:
     stories:
       path: ../shared/data/tinystories.parquet
     code:
       builtin: pycode
-  train_tokens: 50000
-  validation_tokens: 10000
+  train_tokens: 100000
+  validation_tokens: 20000
   test_tokens: 300000
-  shifted_tokens: 4000
+  shifted_tokens: 8000
   tokens_per_document: 1024
-word_senses:    # your own probe files, by name
+word_senses: # your own probe files, by name
   coarsewsd: ../shared/data/word_senses.parquet
 heads:
   steps: 800
@@ -111,4 +111,4 @@ evaluation:
 probes:
   tokens: 2000
   permutations: 999
-baselines:   [] # other models to score on text.test
+baselines: [distilbert/distilgpt2, openai-community/gpt2] # other models to score on text.test
