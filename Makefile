@@ -19,6 +19,7 @@ lint: .venv/.dev
 	.venv/bin/mypy
 	.venv/bin/snakefmt --check Snakefile workflow/rules
 	.venv/bin/snakemake --lint
+	diff params.yaml workflow/presets/default.yaml
 
 # The long reproducibility checks; docs/reproducing.md lists them.
 checks: .venv/.dev

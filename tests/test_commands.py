@@ -1,6 +1,7 @@
 import io
 import json
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,21 @@ def test_init_never_overwrites(tmp_path):
 
 def test_init_lays_out_the_checkouts_own_files(tmp_path):
     run("curvimeter", "init", tmp_path)
-    shared = "Snakefile dvc.yaml params.yaml workflow/rules/corpus.smk .dvc/config .dvcignore"
+    shared = "Snakefile dvc.yaml workflow/rules/corpus.smk .dvc/config .dvcignore"
     for name in shared.split():
         assert (tmp_path / name).read_text() == (ROOT / name).read_text()
+
+
+def test_init_ignores_edits_to_the_checkouts_params(tmp_path):
+    checkout = tmp_path / "checkout"
+    for name in "src", "envs", "profiles", "workflow":
+        shutil.copytree(ROOT / name, checkout / name)
+    for name in "Snakefile", "dvc.yaml":
+        shutil.copyfile(ROOT / name, checkout / name)
+    (checkout / "params.yaml").write_text("corpora: {news: data/news.csv}")
+    run("curvimeter", "init", tmp_path / "study", PYTHONPATH=str(checkout / "src"))
+    written = (tmp_path / "study/params.yaml").read_text()
+    assert written == (ROOT / "workflow/presets/default.yaml").read_text()
 
 
 def test_pin_writes_what_the_run_recorded(study):

@@ -52,8 +52,8 @@ def test_forms_that_people_and_dvc_write(tmp_path):
     assert (params.training.learning_rate, params.communities.resolution) == (1e-5, 2)
 
 
-def test_the_shipped_file_states_the_defaults():
-    shipped = load_params(ROOT / "params.yaml").model_dump()
+def test_the_default_preset_states_the_defaults():
+    shipped = load_params(PRESETS / "default.yaml").model_dump()
     own = {key: shipped[key] for key in ("corpora", "branches", "revisions")}
     assert shipped == validate(own).model_dump()
 
@@ -66,7 +66,7 @@ def test_presets_are_valid_and_whole(tmp_path, preset):
 
 def test_every_key_is_documented():
     manual = (ROOT / "docs/parameters.md").read_text()
-    for section, value in load_params(ROOT / "params.yaml"):
+    for section, value in load_params(PRESETS / "default.yaml"):
         keys = type(value).model_fields if hasattr(value, "model_dump") else [None]
         for key in keys:
             assert f"`{section}.{key}`" in manual if key else f"`{section}`" in manual

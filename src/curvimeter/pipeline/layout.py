@@ -36,11 +36,12 @@ def editable_yaml() -> Any:
 
 
 def write_params(path: Path, preset: str) -> None:
-    names = ["default", *sorted(file.stem for file in PRESETS.glob("*.yaml"))]
+    names = sorted(file.stem for file in PRESETS.glob("*.yaml"))
     if preset not in names:
         raise InputError(f'there is no preset "{preset}". Choose from {", ".join(names)}.')
     yaml = editable_yaml()
-    params = yaml.load(TEMPLATE / "params.yaml")
+    # Not the checkout's params.yaml, which is a study that its user may have edited.
+    params = yaml.load(PRESETS / "default.yaml")
     changes = {} if preset == "default" else YAML(typ="safe").load(PRESETS / f"{preset}.yaml")
     for key, value in changes.items():
         if key in _REPLACED or not isinstance(value, dict):

@@ -1,0 +1,112 @@
+# Every key is described in docs/parameters.md. DVC needs each one to stay in the file.
+format_version: 1
+seed: 0
+threads:
+  corpus: 2 # changes speed only
+  model: 2 # changes the last bits of a model's sums
+
+# Hub models and data sets, each at a commit. `curvimeter pin` adds those that a run used.
+revisions:
+  distilbert/distilgpt2: 2290a62682d06624634c1f46a6ad5be0f47f38aa
+  openai-community/gpt2: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+
+# Question 1: is language curved before any training?
+corpora:
+  pydocs:
+    builtin: pydocs
+  # news:
+  #   path: data/news.csv
+  #   column: Body
+  # tinystories:
+  #   dataset: roneneldan/TinyStories
+tokens:
+  tokenizer: openai-community/gpt2
+  max_tokens: 2000000
+pmi:
+  window: 5
+svd:
+  dimensions: 3
+graph:
+  min_count: 10
+  vocabulary_cap: null
+  pmi_floor: null
+communities:
+  method: louvain # or leiden, for large graphs
+  resolution: 3.0
+curvature:
+  alpha: 0.5
+  sample: 2000
+  walk_steps: 30
+  walk_starts: [the, once, a, he]
+controls:
+  replicates: 39
+  half_splits: 10
+sensitivity:
+  min_count: [5, 10, 20, 50]
+  vocabulary_cap: [1000, 2000, 5000]
+  pmi_floor: [0.5, 1.0, 2.0]
+embeddings:
+  model: distilbert/distilgpt2
+  tensor: null
+  vocabulary: 2000
+  k: 10
+  pmi_dimensions: 768
+
+# Question 2: is a model's uncertainty space flat or curved?
+branches: # a backbone is frozen, finetune or scratch
+  main:
+    metric: diagonal
+    backbone: frozen
+  full_mahalanobis:
+    metric: constant
+    backbone: frozen
+  real_geodesic:
+    metric: position_dependent
+    backbone: frozen
+  fisher_rao:
+    metric: fisher_rao
+    backbone: frozen
+model:
+  name: distilbert/distilgpt2 # any causal model, on the hub or in a folder
+  precision: auto
+  window: 256
+  gpus: 0
+  config: {} # changes to the model's configuration, for a backbone trained from scratch
+text:
+  source:
+    builtin: pydocs
+  test: null # a separate test text, read under the published protocol
+  other_domains:
+    code:
+      builtin: pycode
+  train_tokens: 40000
+  validation_tokens: 6000
+  test_tokens: 16000
+  shifted_tokens: 3000
+  tokens_per_document: 256
+word_senses: {} # your own probe files, by name
+heads:
+  steps: 800
+  batch: 256
+  learning_rate: 0.002
+  metric_learning_rate: 0.02
+  axis_weight: 0.1
+  smoothness_weight: 0.1
+  max_tokens: 500000
+  seeds: 5
+  nulls: 9
+training: # for backbones that are not frozen
+  steps: 100
+  batch: 8
+  micro_batch: 2
+  learning_rate: 0.00005
+  metric_learning_rate: 0.0005
+  warmup_steps: 10
+  checkpoint_every: 25
+  processes: 1
+evaluation:
+  resamples: 400
+probes:
+  tokens: 2000
+  permutations: 999
+baselines: [] # other models to score on text.test
