@@ -27,6 +27,13 @@ def test_constant_curvature(dimension, curvature):
     )
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_points_may_be_a_read_only_or_reversed_array():
+    places = points(3, 2).numpy()[::-1]
+    places.flags.writeable = False  # as pandas hands them out
+    assert scalar_curvature(conformal(1), places).tolist() == pytest.approx([2, 2, 2])
+
+
 def test_a_product_can_have_zero_scalar_curvature_and_not_be_flat():
     places, axes = points(4, 4), torch.eye(4)
     scalar, norm = invariants(sphere_times_plane, places)

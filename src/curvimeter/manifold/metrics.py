@@ -22,6 +22,8 @@ def in_float64(metric: Metric) -> Metric:
 
 
 def as_points(points: Tensor | ArrayLike, name: str) -> Tensor:
+    if not isinstance(points, Tensor):
+        points = np.array(points, dtype=float)  # torch cannot share a read-only or reversed array
     tensor = torch.as_tensor(points, dtype=torch.float64).detach()
     if not tensor.ndim or not tensor.isfinite().all():
         raise InputError(f"{name} must be finite, with coordinates on the last axis.")
