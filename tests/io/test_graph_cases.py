@@ -2,14 +2,15 @@
 
 import bz2
 import gzip
-import logging
 import lzma
 
+import networkx as nx
 import pandas as pd
 import pytest
-from support import CASES, refusal, run
+from support import CASES, refusal, run, run_here
 
 from curvimeter import InputError, edge_curvature, ollivier_ricci
+from curvimeter.geometry.graph.named import named_graph
 from curvimeter.io.edges import GraphFile
 from curvimeter.io.streams import zstd
 
@@ -26,11 +27,15 @@ BOWTIES = {
     "igraph_names.graphml": ["n0", "n1", "n2", "n3", "n4"],
 }
 REFUSED = {
-    "link_number_first.csv": "--source 2 --target 3",
+    "link_number_first.csv": "may number the rows .* --source",
     "edge_index.csv": "edge-index",
     "two_mode_matrix.csv": "two-mode-matrix",
     "predictions.csv": "no column of nodes",
     "lfs_pointer.csv": "Git LFS pointer",
+    "metis.graph": "METIS",
+    "user_item.csv": "--format two-mode, or --format edges",
+    "sizes_first.txt": "--no-header if it is an edge, and otherwise --header",
+    "triples.csv": "relations or nodes. Pass --source . --target .",
 }
 
 
@@ -40,7 +45,9 @@ def bowtie(names):
     return inner | {frozenset((a, b)): 0.75, frozenset((c, d)): 0.75}
 
 
-def kappas(graph, **options):
+def kappas(graph, weight=False, directed=False, **options):
+    """In hops and without directions, unless asked."""
+    options |= {} if isinstance(graph, GraphFile) else {"weight": weight, "directed": directed}
     table = ollivier_ricci(graph, **options)
     return {frozenset((row.source, row.target)): round(row.kappa, 9) for row in table.itertuples()}
 
@@ -80,11 +87,6 @@ def test_a_gml_exponent_needs_no_point():
     found = kappas(GRAPHS / "exponent_lengths.gml", length="length")
     assert found[frozenset(("ash", "cedar"))] == pytest.approx(-0.125)
     assert found[frozenset(("cedar", "elm"))] == pytest.approx(0.3125)
-
-
-def test_merged_directions_are_said(caplog):
-    ollivier_ricci(GRAPHS / "directed_type.csv")
-    assert "directed edges that are merged" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -143,10 +145,9 @@ def test_a_row_of_units_is_passed_over_aloud(tmp_path, caplog):
     assert "rows of totals passed over: 1 (line 9)" in caplog.text
 
 
-def test_names_that_differ_only_in_a_stored_accent_are_warned_of(caplog):
-    assert len(kappas([("caf\u00e9", "x"), ("cafe\u0301", "x")])) == 2
-    assert [record.levelno for record in caplog.records] == [logging.WARNING]
-    assert "accent" in caplog.text
+def test_names_that_differ_only_in_a_stored_accent_are_one_node():
+    assert len(kappas([("caf\u00e9", "x"), ("cafe\u0301", "x")])) == 1
+    assert len(frozenset.union(*kappas(GRAPHS / "accents.csv"))) == 3
 
 
 def test_the_command_says_what_it_read(tmp_path):
@@ -154,9 +155,9 @@ def test_the_command_says_what_it_read(tmp_path):
     assert "--source" in refusal("curvimeter", "graph", "g.csv", cwd=tmp_path)
     done = run("curvimeter", "graph", "g.csv", "--source", "a", "--target", "B", cwd=tmp_path)
     assert done.stderr.splitlines() == [
-        'g.csv: 3 nodes and 2 edges, read as an edge list (columns "A" and "B"; not used: "id")',
+        'g.csv: 3 nodes and 2 edges, read as an edge list of "A" and "B" (not used: "id")',
         "g.csv: title lines passed over: 1 (line 1)",
-        "g.csv: comments passed over (--no-comments reads them): 1 (line 7)",
+        "g.csv: comments passed over: 1 (line 7)",
         "g.csv: self-loops dropped: 1 ('c')",
         "g.csv: repeated edges merged: 1",
     ]
@@ -177,10 +178,130 @@ def test_a_column_may_be_named_with_a_hash(tmp_path):
     assert kappas(tmp_path / "g.csv", length="# of links") == bowtie(TREES)
 
 
-def test_a_matrixs_labels_may_differ_in_case_but_must_come_first(tmp_path):
+def test_a_matrixs_labels_may_differ_in_case_or_come_last(tmp_path):
     matrix = pd.read_csv(GRAPHS / "labelled_matrix.csv", index_col=0)
     matrix.rename(index=str.upper).to_csv(tmp_path / "g.csv")
     assert kappas(tmp_path / "g.csv") == bowtie(TREES)
     matrix.assign(tree=matrix.index).to_csv(tmp_path / "g.csv", index=False)
-    with pytest.raises(InputError, match="no square adjacency matrix"):
-        kappas(tmp_path / "g.csv")
+    assert kappas(tmp_path / "g.csv") == bowtie(TREES)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "nodes", "edges"),
+    [
+        ("correlations.csv", {}, 30, 435),
+        ("r_table.txt", {}, 4, 4),
+        ("network_with_partition.paj", {}, 3, 3),
+        ("partition_first.paj", {}, 3, 3),
+        ("hashtags.csv", {}, 4, 4),
+        ("header_as_edge.csv", {}, 3, 3),
+        ("sizes_first.txt", {"header": True}, 5, 6),
+        ("user_item.csv", {"format": "two-mode"}, 6, 6),
+        ("triples.csv", {"source": "1", "target": "3"}, 4, 4),
+    ],
+)
+def test_sizes(name, options, nodes, edges):
+    graph = named_graph(GraphFile(GRAPHS / name, **options)).graph
+    assert (graph.nodes, len(graph.edges)) == (nodes, edges)
+
+
+@pytest.mark.parametrize("name", ["gephi_directed.csv", "snap_directed.txt", "general.mtx"])
+def test_a_file_that_states_directions_is_read_with_them(name):
+    found = ollivier_ricci(GRAPHS / name)
+    arcs = nx.DiGraph(found[["source", "target"]].to_numpy().tolist())
+    assert kappas(GRAPHS / name, directed=None) == kappas(arcs, directed=True)
+    assert kappas(GRAPHS / name) == kappas(arcs.to_undirected()) != kappas(arcs, directed=True)
+
+
+def test_the_stated_values_are_used_and_can_be_set_aside():
+    first = ollivier_ricci(GRAPHS / "gephi_directed.csv").kappa[0]
+    assert (first, kappas(GRAPHS / "gephi_directed.csv")[frozenset("ab")]) == (-0.25, 0.5)
+    path, edge = GRAPHS / "weighted.csv", frozenset("bc")
+    assert kappas(path, weight=None)[edge] == pytest.approx(-0.48, abs=0.005)
+    assert kappas(path)[edge] == pytest.approx(0.42, abs=0.005)
+    assert 'with weights from "weight"' in run_here("graph", path).stderr
+    assert "b,c,0.41" in run_here("graph", path, "--unweighted").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("g.graphml", nx.write_graphml),
+        ("g.gexf", nx.write_gexf),
+        ("g.gml", nx.write_gml),
+        ("g.net", nx.write_pajek),
+        ("g.csv", lambda graph, path: nx.to_pandas_adjacency(graph).to_csv(path)),
+        ("g.xlsx", lambda graph, path: nx.to_pandas_adjacency(graph).to_excel(path)),
+    ],
+)
+def test_weights_and_directions_survive_every_format(tmp_path, name, write):
+    graph = nx.DiGraph()
+    graph.add_weighted_edges_from(zip("abcacd", "bcadde", [9, 1, 2, 3, 1, 5], strict=True))
+    write(graph, tmp_path / name)
+    expected = kappas(graph, weight="weight", directed=True)
+    assert kappas(tmp_path / name, weight=None, directed=None) == expected
+
+
+def test_networkxs_own_edge_list_keeps_its_weights(tmp_path):
+    graph = nx.relabel_nodes(nx.karate_club_graph(), str)
+    nx.write_edgelist(graph, tmp_path / "g.edgelist")
+    assert kappas(tmp_path / "g.edgelist", weight=None) == kappas(graph, weight="weight")
+
+
+def test_a_square_dataframe_is_a_matrix_with_or_without_its_index():
+    for options in {"index_col": 0}, {}:
+        assert len(ollivier_ricci(pd.read_csv(GRAPHS / "correlations.csv", **options))) == 435
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("source,target,weight\na,b,-1\nb,c,2", {}, "only for weights above zero.*--unweighted"),
+        (",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0", {}, "distances or strengths"),
+        (",a,b,c\na,0,1,1\nb,0,0,1\nc,0,0,0", {}, "one triangle"),
+        ("who,whom\nann,bob\nbob,cy\ncy,ann", {}, "otherwise --header"),
+        ("1,2\n#2,3\n2,4", {}, "--comments"),
+        ("source,target\n the, cat\n cat, the\nthe, cat", {}, "double quotes"),
+        ("%%MatrixMarket matrix coordinate pattern general\n3 3 3\n1 2\n", {}, "cut short"),
+        ("a\tpp\tb", {"format": "sif", "header": True}, "Leave --header out"),
+        ("a,b,1", {"weight": "3", "unweighted": True}, "exclude each other"),
+    ],
+    ids=range(9),
+)
+def test_two_readings_or_an_unused_option_are_refused(tmp_path, content, options, cause):
+    (tmp_path / "g.txt").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        named_graph(GraphFile(tmp_path / "g.txt", **options))
+
+
+@pytest.mark.parametrize(
+    "names", [["@ann", "-cy", "a;=1"], [" the", "the", "'=x"], ["a\nb", "#", "+"]]
+)
+def test_what_we_write_we_read_back(tmp_path, names):
+    edges = pd.DataFrame({"source": names, "target": [*names[1:], names[0]]})
+    edges.to_parquet(tmp_path / "g.parquet")
+    run_here("graph", "g.parquet", "--out", "ours.csv", cwd=tmp_path)
+    assert list(ollivier_ricci(tmp_path / "ours.csv").source) == names
+    chosen = run_here("graph", "g.parquet", "--edges", "ours.csv", cwd=tmp_path).stdout
+    assert chosen == run_here("graph", "g.parquet", cwd=tmp_path).stdout
+
+
+def test_the_inputs_attributes_keep_their_names_beside_ours(tmp_path):
+    run_here("graph", GRAPHS / "club.graphml", "--communities", "--out", tmp_path / "c.graphml")
+    before, after = map(nx.read_graphml, (GRAPHS / "club.graphml", tmp_path / "c.graphml"))
+    for node, own in before.nodes(data=True):
+        assert own.items() <= after.nodes[node].items()
+    for *ends, own in before.edges(data=True):
+        assert own.items() <= after.edges[ends].items()
+        assert after.edges[ends]["curvimeter_dice"] == -1
+    assert all("curvimeter_community" in own for _, own in after.nodes(data=True))
+
+
+def test_gexf_colours_and_reserved_names_can_be_read_by_networkx(tmp_path):
+    graph = nx.MultiGraph([(0, 1, {"type": "friend", "start": "May"}), (0, 1), (1, 2)])
+    graph.add_node(0, r=255.0, g=0.0, b=10.0)
+    nx.write_graphml(graph, tmp_path / "g.graphml")
+    run_here("graph", "g.graphml", "--out", "g.gexf", cwd=tmp_path)
+    found = nx.read_gexf(tmp_path / "g.gexf")
+    assert found.nodes["0"]["viz"]["color"]["r"] == 255
+    assert sorted(kind for *_, kind in found.edges(data="type_", default="")) == ["", "", "friend"]

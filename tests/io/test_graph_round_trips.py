@@ -1,7 +1,6 @@
 """Random graphs with awkward names, written by other libraries and read back."""
 
 import csv
-import logging
 import random
 
 import networkx as nx
@@ -16,6 +15,8 @@ WORDS = [
     "from", "to", "source", "target", "Total", "sum",
     "é", "言語", "=1+1", "it's", "<b>", "&amp;", "*Edges", "{}", "[x]", "pp", "n0", "a\\b",
 ]  # fmt: skip
+# Where nothing is quoted, a lone # or % is a comment, and ; may separate.
+UNQUOTED = [word for word in WORDS if word not in ("#", "%", "&amp;")]
 PHRASES = [*WORDS, "a,b", "a;b", "a|b", 'say "hi"', '"', "New York", "a # b", ",", "(km)"]
 ANYTHING = [*PHRASES, " the", "the ", " ", "a\tb"]
 
@@ -44,11 +45,11 @@ FORMATS = {
     "quoted.csv": (ANYTHING, table(",", index=False, quoting=csv.QUOTE_ALL)),
     "tabs.tsv.bz2": (PHRASES, table("\t", index=False)),
     "headless.csv": (PHRASES, table(",", index=False, header=False)),
-    "g.edgelist": (WORDS, nx.write_edgelist),
+    "g.edgelist": (UNQUOTED, nx.write_edgelist),
     "g.parquet": ([*ANYTHING, "a\nb"], lambda graph, path: edge_table(graph).to_parquet(path)),
     "labelled.csv": (PHRASES, lambda graph, path: nx.to_pandas_adjacency(graph).to_csv(path)),
     "bare.txt": (WORDS, bare_matrix),
-    "g.adjlist": (WORDS, nx.write_adjlist),
+    "g.adjlist": (UNQUOTED, nx.write_adjlist),
     "g.sif": (PHRASES, sif),
     "g.net": ([name for name in PHRASES if '"' not in name], nx.write_pajek),
     "g.gml": (ANYTHING, nx.write_gml),
@@ -56,12 +57,12 @@ FORMATS = {
     "g.gexf": (ANYTHING, nx.write_gexf),
 }
 # With no header, a name may be a comment or a header. `docs/inputs.md` says which, and the
-# reader must then name the option that gives the other reading.
+# reader must refuse where the data does not tell.
 UNMARKED = {"headless.csv", "g.edgelist", "g.adjlist"}
 
 
 @pytest.mark.parametrize("name", FORMATS)
-def test_a_random_graph_reads_back_the_same_or_is_refused(tmp_path, caplog, name):
+def test_a_random_graph_reads_back_the_same_or_is_refused(tmp_path, name):
     (names, write), same = FORMATS[name], 0
     for seed in range(150):
         draw = random.Random(seed)
@@ -69,17 +70,12 @@ def test_a_random_graph_reads_back_the_same_or_is_refused(tmp_path, caplog, name
         graph = nx.gnm_random_graph(size, draw.randint(size - 1, 2 * size), seed=seed)
         graph = nx.relabel_nodes(graph, dict(enumerate(draw.sample(names, size))))
         renamed = write(graph, tmp_path / name) or {}
-        caplog.clear()
         try:
             found = named_graph(tmp_path / name, None)
         except InputError:
             continue
         ends = [renamed.get(node, node) for node in found.names]
         edges = {frozenset((ends[u], ends[v])) for u, v in found.graph.edges}
-        if edges == set(map(frozenset, graph.edges)):
-            same += 1
-        else:
-            said = " ".join(r.getMessage() for r in caplog.records if r.levelno > logging.INFO)
-            assert name in UNMARKED, (seed, (tmp_path / name).read_bytes(), said)
-            assert "--" in said, (seed, (tmp_path / name).read_text(), said)
-    assert same >= (60 if name in UNMARKED else 140)
+        assert edges == set(map(frozenset, graph.edges)), (seed, (tmp_path / name).read_bytes())
+        same += 1
+    assert same >= (100 if name in UNMARKED else 140)

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 from curvimeter.errors import InputError
 
-EVERY_COLUMN = "*"
-
 
 class MissingColumnError(InputError):
     """A table lacks a column. Callers add the cure, which depends on what the table is for."""
@@ -14,14 +12,14 @@ class MissingColumnError(InputError):
     def __init__(self, place: object, column: str, found: Sequence[str]) -> None:
         listed = ", ".join(" ".join(name[:30].split()) for name in found[:12]) or "nothing"
         super().__init__(f'{place} has no column "{column}" (found: {listed}).')
-        self.column = column
+        self.column, self.found = column, found
 
 
 def match_column(wanted: str, names: Sequence[str]) -> str | None:
     """The name that equals `wanted`, exactly or else but for case and surrounding space."""
     if wanted in names:
         return wanted
-    return next((name for name in names if _plain(name) == _plain(wanted)), None)
+    return next((name for name in names if plain_name(name) == plain_name(wanted)), None)
 
 
 def select_columns(
@@ -34,9 +32,17 @@ def select_columns(
             raise MissingColumnError(place, wanted, names)
         if names.count(found[wanted]) > 1:
             raise InputError(f'{place} has two columns named "{wanted}". Rename one.')
-    if EVERY_COLUMN in optional:
-        return {name: name for name in names if name}
     return {wanted: name for wanted, name in found.items() if name is not None}
+
+
+def column_place(place: object, names: Sequence[str], wanted: str, setting: str) -> int:
+    """Of the column that a user named, or numbered from 1."""
+    if wanted.isdecimal() and int(wanted) > 0 and wanted not in names:
+        return int(wanted) - 1
+    try:
+        return names.index(select_columns(place, names, [wanted])[wanted])
+    except MissingColumnError as error:
+        raise InputError(f"{error} Set {setting} to a column's name or number.") from error
 
 
 def as_label(value: object) -> str:
@@ -44,5 +50,5 @@ def as_label(value: object) -> str:
     return "" if value is None else unicodedata.normalize("NFKC", str(value)).strip().lower()
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return as_label(name).casefold().replace(" ", "_")

@@ -1,218 +1,143 @@
-"""Graphs in tables: edge lists, edge indexes and matrices, as text, Parquet or a DataFrame."""
+"""Graphs in tables: edge lists, edge indexes and matrices."""
 
-import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, repeat
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from curvimeter import limits
 from curvimeter.errors import InputError
-from curvimeter.io import layout as rules
 from curvimeter.io.attributes import infer_numbers
-from curvimeter.io.columns import match_column
-from curvimeter.io.edges import EdgeList, GraphFile, sided
-from curvimeter.io.layout import Layout, Row
-from curvimeter.io.matrices import add_matrix, with_decimal_point
-from curvimeter.io.notes import Notes
-from curvimeter.io.streams import line_batches, opened, read_lines
-from curvimeter.io.tables import parquet_batches, parquet_file
+from curvimeter.io.cells import Cells, NumberReader, Row, all_numbers, mostly_numbers, trimmed
+from curvimeter.io.columns import as_label, match_column
+from curvimeter.io.delimited import rows_in
+from curvimeter.io.edge_columns import find_ends, named_ends, refuse_a_false_first_edge
+from curvimeter.io.edges import EdgeList, Format, GraphFile, sided
+from curvimeter.io.layout import Hints, Layout, is_marked
+from curvimeter.io.matrices import add_matrix, is_matrix
+from curvimeter.io.spreadsheets import guarded, unguarded
+from curvimeter.io.streams import opening_of, read_lines
+from curvimeter.io.table import Table
+from curvimeter.io.tables import open_table
 
-SAMPLE_CHARACTERS = 2**22
-_SYMMETRIC = re.compile(r"% *sym\b|%+matrixmarket.* symmetric", re.IGNORECASE)
-_POINTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
-_MAY_BE_AN_EDGE = "If they are edges, pass --no-comments"
-
-
-def numbered_lines(file: GraphFile) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(read_lines(file.path, file.encoding), 1):
-        if line.strip(rules.BLANK):
-            yield number, line
-
-
-def sample_lines(file: GraphFile) -> tuple[list[tuple[int, str]], str, bool]:
-    """The first lines that may be data, their separator, and whether they are all."""
-    csv.field_size_limit(limits.LINE_CHARACTERS)
-    sample: list[tuple[int, str]] = []
-    size, whole = 0, True
-    for number, line in numbered_lines(file):
-        if len(sample) == rules.SAMPLE_ROWS or size > SAMPLE_CHARACTERS:
-            whole = False
-            break
-        if sample or not (file.comments and rules.is_comment(line)):
-            sample.append((number, line[:SAMPLE_CHARACTERS]))
-            size += len(line)
-    plain = [line for _, line in sample if not (file.comments and rules.is_comment(line))]
-    separator = file.separator or rules.find_separator(plain)
-    # A line as wide as a row is data if a header stands above it, which is not yet known.
-    widths = {len(rules.split(line, separator)) for line in plain[:10]} - {1}
-    kept = [(n, x) for n, x in sample if x in plain or len(rules.split(x, separator)) in widths]
-    return kept, separator, whole
+_KONECT = re.compile(r"% *(a?sym|bip)\b *(\w*)")
+_MATRIX_MARKET = re.compile(r"%+matrixmarket +\w+ +(\w+) +(\w+) +([\w-]+)")
+_SAYS_DIRECTED = re.compile(r"^[#%]+ *directed (graph|network)\b", re.MULTILINE)
+_NETWORKX_ROW = re.compile(r"^\S+ \S+ \{('.*)?\}$", re.MULTILINE)
+_NETWORKX_ITEM = re.compile(r"[{ ]'([^']+)': (?:np\.\w+\(|')?([^,')}]*)")
 
 
-def count_in_lines(file: GraphFile, count: Callable[[list[str]], int], spare: int = 0) -> int:
-    """A quick pass that keeps nothing, so that too many edges are refused before any is read."""
-    total = 0
-    for lines in line_batches(file.path, file.encoding):
-        total += count(lines)
-        limits.check_edges(total - spare, file.path)
-    return total
-
-
-def read_delimited(file: GraphFile, found: EdgeList) -> None:
-    lines, separator, whole = sample_lines(file)
-    file, lines, skipped_line = _declared(file, lines, found.notes)
-    above = lines[-1][0] - len(lines) if lines else 0
-    filled = count_in_lines(
-        file,
-        lambda batch: sum(map(bool, map(str.strip, batch, repeat(rules.BLANK)))),
-        spare=above + rules.HEADER_LINES,
-    )
-    sample = rules.sample_rows(lines, separator)
-    if whole:
-        names = {cell for row in sample[:-1] for cell in row.cells}
-        sample = list(rules.without_total(sample, names, Notes("")))
-        count = len(sample)
-    else:
-        read = sum(1 for _ in _up_to(numbered_lines(file), lines[-1][0]))
-        count = filled - read + len(sample)
-    layout = rules.find_layout(file, sample, count, found.notes)
-    above_data = [row.line for row in sample if row.line < layout.first_line]
-    limits.check_edges(count - len(above_data), file.path)
-    for row in sample[: len(above_data)]:
-        if layout.header and row.cells[-len(layout.header) :] == layout.header:
-            break
-        found.notes.count("title lines passed over", row.line)
-    rows = _rows(file, layout, separator, sample, found.notes)
-    rows = (row for row in rows if row.line != skipped_line)
-    named = set(layout.header) if layout.labelled else found.position
-    _add(file, layout, rules.without_total(rows, named, found.notes), found)
-    if file.directed and _SYMMETRIC.match(next(numbered_lines(file))[1]):
-        found.two_way = list(range(len(found.ends) // 2))
-    infer_numbers(found.attributes)
-
-
-def read_parquet(file: GraphFile, found: EdgeList) -> None:
-    with opened(file.path) as stream, parquet_file(stream, file.path) as table:
-
-        def rows() -> Iterator[Sequence[object]]:
-            for batch in parquet_batches(table, file.path):
-                yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
-
-        read_records(file, table.schema_arrow.names, rows, table.metadata.num_rows, found)
-
-
-def read_records(
-    file: GraphFile,
-    header: list[str],
-    rows: Callable[[], Iterable[Sequence[Any]]],
-    count: int,
-    found: EdgeList,
-) -> None:
-    """A table whose header is known and whose cells have types. Rows count from 1."""
-    limits.check_edges(count, file.path)
-    if len(header) < 2:
-        raise InputError(f"{file.path} has one column. Give it source and target columns.")
-    sample = [Row(0, header)] + [
-        Row(number, ["" if cell is None else str(cell) for cell in cells])
-        for number, cells in enumerate(islice(rows(), rules.SAMPLE_ROWS), 1)
-    ]
-    file = replace(file, header=True, separator=",")
-    layout = rules.find_layout(file, sample, count + 1, found.notes)
-    numbered = (Row(number, list(cells)) for number, cells in enumerate(rows(), 1))
-    _add(file, replace(layout, width=len(header)), numbered, found, "row")
-
-
-def _up_to(lines: Iterator[tuple[int, str]], last: int) -> Iterator[tuple[int, str]]:
-    for number, line in lines:
-        if number > last:
-            return
-        yield number, line
-
-
-def _declared(
-    file: GraphFile, lines: list[tuple[int, str]], notes: Notes
-) -> tuple[GraphFile, list[tuple[int, str]], int]:
-    """Follow a KONECT or Matrix Market banner. Also returns the number of a line of sizes, or 0."""
-    banner = next(numbered_lines(file), (0, ""))[1][:200].lower()
-    two_mode, sizes = bool(re.match(r"% *bip\b", banner)), 0
-    if re.match(r"% *asym\b", banner) and not (file.undirected or file.directed):
-        notes.warn(
-            "it says that it is directed. Directions are merged, unless you pass --directed."
+def read_text_table(file: GraphFile, found: EdgeList) -> None:
+    """Follows what a banner states: Matrix Market's, KONECT's or SNAP's."""
+    opening = opening_of(file.path, file.encoding)[:4096]
+    if banner := _MATRIX_MARKET.match(opening.lower()):
+        _read_matrix_market(file, found, *banner.groups())
+        return
+    found.directed = bool(_SAYS_DIRECTED.search(opening.lower()))
+    if konect := _KONECT.match(opening.lower()):
+        found.directed = konect[1] == "asym"
+        kind: Format = "two-mode" if konect[1] == "bip" else "edges"
+        comments = file.comments is not False
+        file = replace(
+            file, format=file.format or kind, header=bool(file.header), comments=comments
         )
-    if banner.startswith(("%%matrixmarket", "%matrixmarket")):
-        if "coordinate" not in banner:
-            raise InputError(f"{file.path} is a dense Matrix Market array. Save it as coordinates.")
-        lines = [(number, line) for number, line in lines if not line.startswith("%")]
-        if lines:
-            (sizes, line), lines = lines[0], lines[1:]
-            two_mode = len(set(line.split()[:2])) == 2
-    if (two_mode or sizes) and not file.format:
-        file = replace(file, format="two-mode" if two_mode else "edges")
-    return file, lines, sizes
-
-
-def _rows(
-    file: GraphFile, layout: Layout, separator: str, sample: list[Row], notes: Notes
-) -> Iterator[Row]:
-    """The rows of data, without comments and remarks."""
-    names = {cell for row in sample for cell in row.cells[:-1]}
-    headed = bool(layout.header)
-    width = len(layout.header) if layout.width else layout.columns[-1] + 1
-    for number, line in numbered_lines(file):
-        cells = rules.split(line, separator)
-        if not file.comments or not ("#" in line or "%" in line or "{" in line):
-            pass
-        elif (
-            headed and number < layout.first_line and cells[-len(layout.header) :] == layout.header
-        ):
-            continue
-        elif headed and number >= layout.first_line and len(cells) == width:
-            shorter = rules.cells_before_remark(line, separator)
-            if len(shorter) == len(cells) and shorter != cells and cells[-1] not in names:
-                if shorter[-1] in names or rules.is_number(shorter[-1]):
-                    notes.count("remarks after # passed over (--no-comments keeps them)", number)
-                    cells = shorter
-                else:
-                    notes.count("cells that hold # and are kept whole", number)
-        elif rules.is_comment(line):
-            if len(rules.trimmed(cells)) == layout.width and cells[0] not in ("#", "%"):
-                notes.count(f"comments as wide as an edge. {_MAY_BE_AN_EDGE}", number)
-            else:
-                notes.count("comments passed over (--no-comments reads them)", number)
-            continue
-        elif (shorter := rules.cells_before_remark(line, separator)) != cells:
-            notes.count("remarks after an edge passed over (--no-comments keeps them)", number)
-            cells = shorter
-        if number < layout.first_line:
-            continue
-        if any(cell.endswith("\n") for cell in cells) if '"' in line else False:
-            raise InputError(
-                f"{file.path} line {number} opens a quote that it does not close. Write a quote "
-                'in a name as "" within quotes, or use Parquet for names with line breaks.'
-            )
-        if separator != " " and (line[0] == " " or f" {separator}" in line) and '"' not in line:
-            notes.count("space around a name is dropped, unless it is in double quotes", number)
-        yield Row(number, cells)
-
-
-def _add(
-    file: GraphFile, layout: Layout, rows: Iterable[Row], found: EdgeList, unit: str = "line"
-) -> None:
-    if layout.format in ("matrix", "two-mode-matrix"):
-        add_matrix(file, layout, rows, found)
-    elif layout.format == "edge-index":
-        _add_edge_index(file, layout, rows, found)
+    if _NETWORKX_ROW.search(opening):
+        table = _networkx_table(file, found)
     else:
-        _add_edges(file, layout, rows, found, unit)
+        table = open_table(file.path, file.encoding, _hints(file), found.notes)
+    if konect and konect[2] in ("posweighted", "weighted", "signed"):
+        table.header = ["source", "target", "weight"]
+    add_table(file, table, found)
+    if konect and konect[1] == "sym":
+        found.two_way = list(range(len(found.ends) // 2))
+    names = [name for name in found.position if isinstance(name, str)]
+    if all(guarded(unguarded(name)) == name for name in names):  # as we write them
+        found.rename(unguarded, "")
 
 
-def _add_edge_index(file: GraphFile, layout: Layout, rows: Iterable[Row], found: EdgeList) -> None:
-    two = [list(filter(None, row.cells)) for row in islice(rows, 3)]
-    if len(two) != 2 or len(two[0]) != len(two[1]) or file.amounts:
+def read_typed_table(file: GraphFile, found: EdgeList) -> None:
+    add_table(file, open_table(file.path, file.encoding, _hints(file), found.notes), found)
+
+
+def add_table(file: GraphFile, table: Table, found: EdgeList) -> None:
+    if not table.sample:
+        raise InputError(f"{file.path} lists no edges. Give it one pair of nodes a line.")
+    if file.format == "edge-index":
+        _add_edge_index(file, table, found)
+    elif is_matrix(file, table):
+        add_matrix(file, table, found)
+    else:
+        table.check_size(partial(limits.check_edges, place=file.path))
+        _add_edges(file, table, found)
+        if table.separator is not None:
+            refuse_a_false_first_edge(file, table, found)
+            infer_numbers(found.attributes)
+    found.merge_accents()
+
+
+def _hints(file: GraphFile) -> Hints:
+    ends = [name for name in (file.source, file.target) if name and not name.isdecimal()]
+
+    def names(cells: Cells) -> object:
+        return all(match_column(name, cells) for name in ends) if ends else named_ends(cells)
+
+    hints = Hints(names, header=file.header, comments=file.comments)
+    return replace(hints, separators=file.separator or hints.separators)
+
+
+def _read_matrix_market(
+    file: GraphFile, found: EdgeList, form: str, values: str, symmetry: str
+) -> None:
+    if form != "coordinate":
+        raise InputError(f"{file.path} is a dense Matrix Market array. Save it as coordinates.")
+    file.refuse_options("header", because="is Matrix Market, whose first row gives its sizes")
+    table = open_table(file.path, file.encoding, Hints(header=True, comments=True), found.notes)
+    sizes = trimmed(table.header)
+    if len(sizes) != 3 or not all(size.isdecimal() for size in sizes):
+        raise InputError(f"{file.path} lacks Matrix Market's line of three sizes. Save it again.")
+    table.header = ["row", "column", "weight"][: 2 if values == "pattern" else 3]
+    table.width, square = len(table.header), sizes[0] == sizes[1]
+    kind = file.format or ("edges" if square else "two-mode")
+    add_table(replace(file, format=kind, header=True), table, found)
+    arcs = list(zip(found.ends[::2], found.ends[1::2], *found.amounts.values(), strict=True))
+    if len(arcs) < int(sizes[2]):
         raise InputError(
-            f"{file.path} is no edge index: that is two equal rows, with no lengths or weights. "
+            f"{file.path} is cut short: it has {len(arcs):,} of {int(sizes[2]):,} entries. "
+            "Copy it again."
+        )
+    if symmetry != "general":
+        found.two_way = list(range(len(arcs)))
+    elif square:
+        found.directed = set(arcs) != {(head, tail, *rest) for tail, head, *rest in arcs}
+
+
+def _networkx_table(file: GraphFile, found: EdgeList) -> Table:
+    """`write_edgelist` puts a dictionary after each pair. Its keys become columns."""
+
+    def pairs() -> Iterator[Row]:
+        for row in rows_in(read_lines(file.path, file.encoding), " ", quoted=False):
+            braces = (at for at, cell in enumerate(row.cells) if at > 1 and cell[0] == "{")
+            yield row._replace(cells=row.cells[: next(braces, None)])
+
+    layout = Layout(pairs, " ", Hints(header=False, comments=file.comments), found.notes)
+    keys = list({key: 0 for row in layout.rows() for key, _ in _NETWORKX_ITEM.findall(row.text)})
+
+    def rows() -> Iterator[Row]:
+        for row in layout.rows():
+            own = {"weight": "1"} | dict(_NETWORKX_ITEM.findall(row.text))  # as NetworkX takes it
+            yield row._replace(cells=[*row.cells, *(own.get(key, "") for key in keys)])
+
+    return Table(found.notes, ["source", "target", *keys], 2 + len(keys), rows, separator=" ")
+
+
+def _add_edge_index(file: GraphFile, table: Table, found: EdgeList) -> None:
+    two = [[cell for cell in row.cells if cell != ""] for row in islice(table.rows(), 3)]
+    if len(two) != 2 or len(two[0]) != len(two[1]) or file.named_amounts or file.source:
+        raise InputError(
+            f"{file.path} is no edge index: that is two equal rows, with no columns to name. "
             "Choose another --format."
         )
     limits.check_edges(len(two[0]), file.path)
@@ -221,93 +146,110 @@ def _add_edge_index(file: GraphFile, layout: Layout, rows: Iterable[Row], found:
         found.add(source, target)
 
 
-def _add_edges(
-    file: GraphFile, layout: Layout, rows: Iterable[Row], found: EdgeList, unit: str
-) -> None:
-    header, (source, target), notes = layout.header, layout.columns, found.notes
-    amounts = {option: file.column(option, header) for option in file.amounts}
-    found.read_as = _described(layout, amounts)
-    kept = _further_columns(layout, amounts) if file.attributes else {}
-    kind = match_column("type", header)
-    direction = header.index(kind) if kind and not file.undirected else None
-    two_mode, repeats = layout.format == "two-mode", []
-    marks: dict[str, str] = {}  # an amount with a decimal comma, and one like 1.200
-    for number, cells in rows:
-        if cells == header:
-            repeats.append(number)
-            continue
-        ends = cells[source : source + 1] + cells[target : target + 1]
-        if len(ends) < 2 or any(
-            end is None or end != end or (end == "" and unit == "line") for end in ends
-        ):
-            shown = ", ".join(str(cell)[:20] for cell in cells[:4])
-            raise InputError(
-                f"{file.path} {unit} {number} ({shown}) lacks a source or a target. Fill it in, or "
-                "delete it if it is a note, a total or units. For an adjacency list, pass "
-                "--format adjlist."
-            )
-        extra = rules.trimmed(cells[layout.width :])
-        if extra and (header or not all(map(rules.is_number, extra))):
-            raise InputError(
-                f"{file.path} line {number} has {layout.width + len(extra)} cells where "
-                f"{layout.width} are expected. Put names that hold the separator inside double "
-                "quotes. For an adjacency list, pass --format adjlist."
-            )
-        if extra:
-            notes.count("rows whose further numbers are not read as nodes (see --format)", number)
-        stated = "" if direction is None else str(cells[direction : direction + 1]).lower()
-        try:
-            first, second = map(sided, (0, 1), ends) if two_mode else ends
-            found.add(first, second, file.directed and stated == "['undirected']")
-        except TypeError:
-            raise InputError(
-                f"{file.path} holds lists where nodes belong. Set --source and --target."
-            ) from None
+def _add_edges(file: GraphFile, table: Table, found: EdgeList) -> None:
+    ends, columns = find_ends(file, table), table.sampled_columns
+    numeric = {at for at, column in columns.items() if mostly_numbers(column)} - set(ends)
+    amounts = file.amount_places(table.header, numeric)
+    table.check_points(amounts.values())
+    kept = _further_columns(table, ends, amounts) if file.attributes else {}
+    direction, number = _direction_column(table), NumberReader()
+    found.read_as = _described(file, table, ends, amounts, direction)
+    if table.separator:
+        _refuse_lost_spaces(table)
+    width = max(table.width, *(at + 1 for at in (*ends, *amounts.values())))
+    for row in table.rows():
+        cells = row.cells + [None] * (width - len(row.cells))
+        source, target = pair = [cells[at] for at in ends]
+        _check_row(table, row, pair)
+        if file.format == "two-mode":
+            source, target = sided(0, source), sided(1, target)
+        stated = "" if direction is None else as_label(cells[direction])
+        found.directed |= stated == "directed"
+        found.add(source, target, two_way=stated in ("undirected", "mutual"))
         for option, at in amounts.items():
-            cell = cells[at] if at < len(cells) else None
-            found.measure(option, value := with_decimal_point(cell))
-            if isinstance(cell, str) and (value != cell or _POINTED_THOUSANDS.fullmatch(cell)):
-                marks["," if value != cell else "."] = cell
-                if len(marks) == 2:
-                    raise InputError(
-                        f"{file.path} has both {marks[',']} and {marks['.']}, whose point may mark "
-                        "thousands. Write its numbers like 1234.5."
-                    )
+            found.measure(option, _amount(number, cells[at]))
         if file.attributes:
-            own = {name: cells[at] for at, name in kept.items() if at < len(cells)}
+            own = {name: cells[at] for at, name in kept.items()}
             found.attributes.append(own | {kept[amounts[o]]: found.amounts[o][-1] for o in amounts})
-        if stated == "['directed']" and not file.directed:
-            notes.count("directed edges that are merged (--directed follows them)", number)
-    if repeats and len(header) == 2 and any(name in found.position for name in header):
-        found.add(header[0], header[1])  # words such as "from" and "to" are nodes here
-        found.attributes += [{}] * file.attributes
-        for option in amounts:
-            found.measure(option, None)
-    elif repeats:
-        notes.count("repeated headers passed over", repeats[0], len(repeats))
+    number.check_marks(file.path)
 
 
-def _further_columns(layout: Layout, amounts: dict[str, int]) -> dict[int, str]:
+def _check_row(table: Table, row: Row, ends: list[Any]) -> None:
+    typed = table.separator is None
+    for end in ends:
+        if end is None or end != end or (end == "" and not typed):
+            shown = ", ".join(str(cell)[:20] for cell in row.cells[:4])
+            raise InputError(
+                f"{table.place_of(row)} ({shown}) lacks a source or a target. Fill it in, or "
+                "delete it if it is a note. For an adjacency list, pass --format adjlist."
+            )
+        if isinstance(end, list | dict):
+            raise InputError(f"{table.place} has lists for nodes. Set --source and --target.")
+    if typed or (len(row.cells) <= table.width and '"' not in row.text):
+        return
+    extra = trimmed(row.cells[table.width :])
+    if extra and (table.header or not all_numbers(extra)):
+        raise InputError(
+            f"{table.place_of(row)} has {table.width + len(extra)} cells where {table.width} are "
+            "expected. Put names that hold the separator inside double quotes. For an adjacency "
+            "list, pass --format adjlist."
+        )
+    lines = row.text.splitlines()
+    if len(lines) > 1 and all(
+        line.count(str(table.separator)) >= table.width - 1 for line in lines
+    ):
+        raise InputError(
+            f"{table.place_of(row)} opens a quote that a later line closes. Write a quote in a "
+            'name as "" within quotes, or use Parquet for names with line breaks.'
+        )
+
+
+def _amount(number: NumberReader, cell: object) -> object:
+    """What is no number stays as it is, to be named with its edge."""
+    try:
+        return number(cell)
+    except (TypeError, ValueError):
+        return cell
+
+
+def _direction_column(table: Table) -> int | None:
+    """Gephi's `Type`."""
+    for at, cells in table.sampled_columns.items() if table.header else ():
+        stated = {"directed", "undirected", "mutual"}.intersection(map(as_label, cells))
+        if stated and as_label(table.heading(at)) == "type":
+            return at
+    return None
+
+
+def _refuse_lost_spaces(table: Table) -> None:
+    """Space around a name is padding, but in a graph of tokens " the" is not "the"."""
+    rows = [row for row in islice(table.rows(), 5000) if not is_marked(row.text)]
+    spaced = Counter(row.cells[0] for row in rows if row.text.startswith(" "))
+    bare = {row.cells[0] for row in rows if not row.text.startswith(" ")}
+    if table.separator != " " and 2 * spaced.total() > len(rows) and (both := bare & {*spaced}):
+        raise InputError(
+            f'{table.place} has both "{min(both)}" and " {min(both)}". If they are two nodes, put '
+            "every name inside double quotes. If they are one, remove the spaces."
+        )
+
+
+def _further_columns(table: Table, ends: list[int], amounts: dict[str, int]) -> dict[int, str]:
     """Each under a name of its own."""
     names: dict[int, str] = {}
     used = {at: option for option, at in amounts.items()}
-    for at in sorted({*range(layout.width)} - {*layout.columns} | {*used}):
-        name = "".join(layout.header[at : at + 1]) or used.get(at, "")
+    for at in sorted({*range(table.width)} - {*ends} | {*used}):
+        name = table.heading(at) or used.get(at, "")
         names[at] = name if name and name not in names.values() else f"{name or 'column'}_{at + 1}"
     return names
 
 
-def _described(layout: Layout, amounts: dict[str, int]) -> str:
-    def name(at: int) -> str:
-        return f'"{layout.header[at]}"' if any(layout.header[at : at + 1]) else str(at + 1)
-
-    source, target = layout.columns
-    unused = [
-        name(at) for at in range(layout.width) if at not in (source, target, *amounts.values())
-    ]
+def _described(
+    file: GraphFile, table: Table, ends: list[int], amounts: dict[str, int], direction: int | None
+) -> str:
+    source, target = map(table.name_of, ends)
+    unused = [at for at in table.sampled_columns if at not in (*ends, *amounts.values(), direction)]
     return (
-        f"{'a two-mode' if layout.format == 'two-mode' else 'an'} edge list "
-        f"(columns {name(source)} and {name(target)}"
-        + "".join(f"; {option}s from {name(at)}" for option, at in amounts.items())
-        + (f"; not used: {', '.join(unused[:12])})" if unused else ")")
+        f"{'a two-mode' if file.format == 'two-mode' else 'an'} edge list of {source} and {target}"
+        + "".join(f", with {option}s from {table.name_of(at)}" for option, at in amounts.items())
+        + (f" (not used: {', '.join(map(table.name_of, unused[:12]))})" if unused else "")
     )

@@ -1,13 +1,14 @@
 """What every graph reader takes, and what it gives."""
 
+import unicodedata
 from array import array
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from curvimeter.errors import InputError
-from curvimeter.io.columns import MissingColumnError, select_columns
+from curvimeter.io.columns import column_place, match_column
 from curvimeter.io.notes import Notes
 
 Attributes = dict[str, object]
@@ -15,6 +16,7 @@ Format = Literal[
     "edges", "two-mode", "edge-index", "matrix", "two-mode-matrix",
     "adjlist", "sif", "pajek", "gml", "graphml", "gexf",
 ]  # fmt: skip
+AMOUNTS = "length", "weight"
 
 
 @dataclass(frozen=True)
@@ -23,40 +25,40 @@ class GraphFile:
 
     path: Path
     length: str | None = None
-    header: bool | None = None
+    weight: str | None = None
+    unweighted: bool = False
+    directed: bool = False
     undirected: bool = False
-    encoding: str = "utf-8"
+    header: bool | None = None
     source: str | None = None
     target: str | None = None
     format: Format | None = None
     separator: str | None = None
-    comments: bool = True
-    weight: str | None = None
-    directed: bool = False
+    comments: bool | None = None
+    encoding: str = "utf-8"
     attributes: bool = False  # whether to keep those that no measure uses
 
     @property
-    def amounts(self) -> list[str]:
-        """Which of `length` and `weight` each edge must have."""
-        return [option for option in ("length", "weight") if getattr(self, option)]
+    def named_amounts(self) -> dict[str, str]:
+        """The columns that the user named, by `length` and `weight`."""
+        return {option: name for option in AMOUNTS if (name := getattr(self, option))}
 
-    def column(self, option: str, names: Sequence[str], numbered: bool = True) -> int:
-        """The place of the column that an option names or numbers."""
-        wanted = getattr(self, option)
-        if numbered and wanted.isdecimal() and int(wanted) > 0 and wanted not in names:
-            return int(wanted) - 1
-        try:
-            return names.index(select_columns(self.path, names, [wanted])[wanted])
-        except MissingColumnError as error:
-            cure = f"Set --{option} to a column's name{', or its number from 1' * numbered}."
-            raise InputError(f"{error} {cure}") from error
+    @property
+    def takes_stated_amounts(self) -> bool:
+        return not (self.unweighted or self.named_amounts)
 
-    def refuse_directions(self, evidence: str = "is directed", cure: str = "") -> None:
-        if not (self.undirected or self.directed):
-            raise InputError(
-                f"{self.path} {evidence}. Pass --directed to follow its directions, or "
-                f"--undirected to merge them{cure}."
-            )
+    def amount_places(self, names: Sequence[str], numeric: Container[int]) -> dict[str, int]:
+        """Those that the user named, or else the columns of numbers that are called so."""
+        if self.takes_stated_amounts:
+            stated = {o: names.index(name) for o in AMOUNTS if (name := match_column(o, names))}
+            return {option: place for option, place in stated.items() if place in numeric}
+        named = self.named_amounts.items()
+        return {o: column_place(self.path, names, name, f"--{o}") for o, name in named}
+
+    def refuse_options(self, *options: str, because: str) -> None:
+        for option in options:
+            if getattr(self, option) is not None:
+                raise InputError(f"{self.path} {because}. Leave --{option} out.")
 
 
 @dataclass
@@ -65,9 +67,10 @@ class EdgeList:
 
     notes: Notes
     read_as: str = ""
+    directed: bool = False  # whether the file says so
     position: dict[Hashable, int] = field(default_factory=dict)
     ends: array = field(default_factory=lambda: array("q"))
-    amounts: dict[str, list[object]] = field(default_factory=dict)  # lengths and weights as written
+    amounts: dict[str, list[object]] = field(default_factory=dict)  # by `length` and `weight`
     two_way: list[int] = field(default_factory=list)  # the edges that say they have no direction
     nodes: dict[Hashable, Attributes] = field(default_factory=dict)  # those that are declared
     attributes: list[Attributes] = field(default_factory=list)  # by edge, if they are kept
@@ -83,6 +86,33 @@ class EdgeList:
 
     def measure(self, option: str, value: object) -> None:
         self.amounts.setdefault(option, []).append(value)
+
+    def take_values(self, file: GraphFile, values: list[Any], called: str) -> None:
+        """Of a format that has one number an edge. Unless the user says, it is a weight."""
+        options = list(file.named_amounts)
+        if file.takes_stated_amounts and any(value != 1 for value in values):
+            options = ["weight"]
+        self.amounts = dict.fromkeys(options, values)
+        self.read_as += "".join(f", with {option}s from {called}" for option in options)
+        if file.attributes:
+            self.attributes = [{"weight": value} for value in values]
+
+    def rename(self, spelling: Callable[[str], str], merged: str) -> None:
+        """Names that `spelling` makes equal become one node."""
+        renamed = [spelling(name) if isinstance(name, str) else name for name in self.position]
+        self.position = {name: at for at, name in enumerate(dict.fromkeys(renamed))}
+        if lost := len(renamed) - len(self.position):
+            self.notes.count(merged, times=lost)
+            self.ends = array("q", (self.position[renamed[end]] for end in self.ends))
+        self.nodes = {spelling(n) if isinstance(n, str) else n: x for n, x in self.nodes.items()}
+
+    def merge_accents(self) -> None:
+        """Each name keeps its first spelling."""
+        first: dict[str, str] = {}
+        self.rename(
+            lambda name: first.setdefault(unicodedata.normalize("NFC", name), name),
+            "names merged that differ only in how an accent is stored",
+        )
 
     def count_lone_nodes(self, declared: Sequence[Hashable]) -> None:
         self.nodes = {name: self.nodes.get(name, {}) for name in declared}

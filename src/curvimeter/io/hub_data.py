@@ -1,10 +1,15 @@
 """Rows of a data set on the Hugging Face hub, or in a folder laid out like one."""
 
+import os
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from curvimeter.errors import InputError, first_line
-from curvimeter.io.tables import Names, Row, chosen_cells, parquet_rows
+from curvimeter.io.hub import without_telemetry
+from curvimeter.io.notes import Notes
+from curvimeter.io.parquet import ParquetTable
+from curvimeter.io.tables import Names, Record, chosen_cells, records_of
 
 
 def dataset_commit(name: str, revision: str | None) -> str | None:
@@ -13,6 +18,7 @@ def dataset_commit(name: str, revision: str | None) -> str | None:
         return None
     from huggingface_hub import HfApi
 
+    without_telemetry()
     try:
         return str(HfApi().dataset_info(name, revision=revision, timeout=30).sha)
     except Exception as error:
@@ -21,11 +27,14 @@ def dataset_commit(name: str, revision: str | None) -> str | None:
 
 def dataset_rows(
     name: str, config: str | None, split: str, revision: str | None, *columns: Names
-) -> Iterator[Row]:
+) -> Iterator[Record]:
     """`columns` are the required names, then the optional ones."""
     import datasets
     import fsspec
 
+    without_telemetry()
+    if "HF_UPDATE_DOWNLOAD_COUNTS" not in os.environ:
+        datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     try:
         builder = datasets.load_dataset_builder(name, config, revision=revision)
         shards = builder.config.data_files or {}
@@ -34,8 +43,8 @@ def dataset_rows(
             # before they end is aborted (apache/arrow#45214).
             for shard in shards[split]:
                 system, path = fsspec.url_to_fs(shard)
-                with system.open(path) as stream:
-                    yield from parquet_rows(stream, name, *columns)
+                table = ParquetTable(partial(system.open, path), Notes(name))
+                yield from records_of(table, *columns)
         else:
             for row in builder.as_streaming_dataset(split):
                 yield chosen_cells(name, row, *columns)

@@ -7,6 +7,8 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from curvimeter.errors import InputError, first_line
 from curvimeter.io.attributes import LOOKS, as_declared, flattened
+from curvimeter.io.cells import is_number
+from curvimeter.io.columns import match_column
 from curvimeter.io.edges import Attributes, EdgeList, GraphFile
 from curvimeter.io.streams import check_markup_size, opened, read_blocks
 
@@ -129,21 +131,34 @@ def _from_xml(kind: str, events: Iterator[tuple[str, Element]]) -> _Marked:
     return graph
 
 
+def _amounts(file: GraphFile, graph: _Marked, found: EdgeList) -> dict[str, str]:
+    """The attributes that hold the lengths and the weights."""
+    listed = [graph.defaults, *(data for _, _, data, _ in graph.edges)]
+    names = sorted({name for data in listed for name in data})
+    of_numbers = {name for data in listed for name, x in data.items() if is_number(str(x))}
+    places = file.amount_places(names, set(map(names.index, of_numbers)))
+    for option, name in file.named_amounts.items():
+        if not match_column(name, names):
+            raise InputError(f"{file.path} has no columns to number. Give --{option} a name.")
+    amounts = {option: names[place] for option, place in places.items()}
+    found.read_as += "".join(f', with {option}s from "{name}"' for option, name in amounts.items())
+    if unused := sorted(of_numbers - set(amounts.values())):
+        found.read_as += f" (not used: {', '.join(unused[:12])})"
+    return amounts
+
+
 def _add(file: GraphFile, graph: _Marked, found: EdgeList) -> None:
     import networkx as nx
 
     found.read_as = {"graphml": "GraphML", "gexf": "GEXF", "gml": "GML"}[graph.kind]
-    if graph.directed:
-        file.refuse_directions()
-    attributes = sorted({key for _, _, data, _ in graph.edges for key in data} | {*graph.defaults})
-    amounts = {o: attributes[file.column(o, attributes, numbered=False)] for o in file.amounts}
-    found.read_as += "".join(f' ({option}s from "{name}")' for option, name in amounts.items())
+    found.directed = graph.directed
+    amounts = _amounts(file, graph, found)
     implied = {"weight": 1} if graph.kind == "gexf" else {}
     # Rows come in NetworkX's order, as they do for a graph in memory.
     ordered = nx.MultiDiGraph() if graph.directed else nx.MultiGraph()
     ordered.add_nodes_from(graph.nodes)
     ordered.add_edges_from((u, v, None, {"at": at}) for at, (u, v, *_) in enumerate(graph.edges))
-    if graph.directed and not file.directed:
+    if graph.directed and file.undirected:
         arcs, ordered = ordered.edges(data=True), nx.MultiGraph()
         ordered.add_edges_from((u, v, None, data) for u, v, data in arcs)
     names = {node: node for node in (*graph.nodes, *ordered)}
@@ -155,10 +170,10 @@ def _add(file: GraphFile, graph: _Marked, found: EdgeList) -> None:
     elif len(set(map(str, labels.values()))) == len(names):
         names.update(labels)
     elif labels:
-        found.notes.warn("labels repeat or are missing, so nodes go by their ids.")
+        found.read_as += ", with nodes by id, since their labels repeat or are missing"
     for source, target, at in ordered.edges(data="at"):
         *_, data, one_way = graph.edges[at]
-        found.add(names[source], names[target], file.directed and not one_way)
+        found.add(names[source], names[target], two_way=not one_way)
         for option, name in amounts.items():
             found.measure(option, (implied | graph.defaults | data).get(name))
         found.attributes += [graph.defaults | data] * file.attributes

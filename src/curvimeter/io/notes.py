@@ -1,4 +1,4 @@
-"""What a reader did with a file, said on standard error."""
+"""What a reader made of a file. It is said on standard error, and kept for the report."""
 
 import logging
 from collections import Counter
@@ -9,25 +9,55 @@ log = logging.getLogger("curvimeter")
 class Notes:
     def __init__(self, subject: object) -> None:
         self.subject = subject
+        self.summary = ""
+        self.form = ""  # words for the summary, from the part that knows how the file was read
+        self._silent = False
         self._counts: Counter[str] = Counter()
         self._first: dict[str, object] = {}
+        self._lines_passed: set[int] = set()
 
     def count(self, what: str, first: object = None, times: int = 1) -> None:
-        """Tally something merged or passed over. `first` is a line number or an example."""
+        """Tally something merged or passed over. `first` is an example."""
         if times:
             self._counts[what] += times
-            self._first.setdefault(what, f"line {first}" if isinstance(first, int) else first)
+            self._first.setdefault(what, first)
 
-    def warn(self, message: str) -> None:
-        log.warning("warning: %s: %s", self.subject, message)
+    def pass_over(self, what: str, line: int) -> None:
+        """A line counts once, however often its table is read. Line 0 stands for a column."""
+        if line not in self._lines_passed:
+            self._lines_passed.add(line)
+            self.count(f"{what} passed over", f"line {line}" if line else None)
+
+    def again(self) -> "Notes":
+        """For a second reading of the same file, which says nothing."""
+        notes = Notes(self.subject)
+        notes._silent = True
+        return notes
+
+    def next_file(self) -> None:
+        self._lines_passed.clear()
+
+    def tallies(self, examples: bool = True) -> list[str]:
+        def example(what: str, times: int) -> str:
+            if not (examples and self._first[what]):
+                return ""
+            return f" (first: {self._first[what]})" if times > 1 else f" ({self._first[what]})"
+
+        return [f"{what}: {times:,}{example(what, times)}" for what, times in self._counts.items()]
+
+    @property
+    def for_the_page(self) -> list[str]:
+        """Without the examples, which may name a private file."""
+        return [self.summary, *self.tallies(examples=False)]
 
     def say(self, summary: str = "") -> None:
+        self.summary = summary
+        if self._silent:
+            return
         if summary:
             log.info("%s: %s", self.subject, summary)
-        for what, times in self._counts.items():
-            first = self._first[what]
-            example = f" ({'first: ' * (times > 1)}{first})" if first else ""
-            log.warning("%s: %s: %s%s", self.subject, what, f"{times:,}", example)
+        for tally in self.tallies():
+            log.warning("%s: %s", self.subject, tally)
 
 
 def say_on_standard_error() -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal, Self, TypeAlias, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias, dataclass_transform
 
 from curvimeter.io.results import Json, check_version, write_json
 
@@ -24,6 +24,8 @@ class File:
     path: str
     kind: Literal["outs", "folder", "metrics"] = "outs"
     plot: tuple[str, str] | None = None  # the columns that `dvc plots` draws
+    # If running text can be rebuilt from it: from the parameters and its job's keys, the sources.
+    text: Callable[..., Sequence[Any]] | None = None
 
 
 @dataclass_transform(kw_only_default=True)

@@ -11,8 +11,12 @@ from curvimeter.errors import InputError
 from curvimeter.io.results import replacing
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
-_INNER_FORMULA = re.compile(r'([;,\t\r\n])(?=[ "]*[=+\-@])(?! [-+][\d.]+%?\]\Z)')
+# Apostrophes before a formula gain one more, so that the first can be taken off again.
+_FORMULA = r"'*(?![-+]?\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])"
+_INNER_FORMULA = r"""'*[ "]*[=+\-@]"""
+_BEFORE_FORMULA = re.compile(rf"^(?={_FORMULA})")
+_BEFORE_INNER = re.compile(rf"(?<=[;,\t\r\n])(?={_INNER_FORMULA})(?! [-+][\d.]+%?\]\Z)")
+_GUARD = re.compile(rf"^'(?={_FORMULA})|(?<=[;,\t\r\n])'(?={_INNER_FORMULA})")
 
 
 def check_destination(out: Path | None, *kept: Path | None, also: Sequence[str] = ()) -> None:
@@ -44,20 +48,29 @@ def write_table(table: Any, out: Path | None) -> None:
             as_spreadsheet(table, temporary, _SEPARATORS[out.suffix.lower()])
 
 
-def as_spreadsheet(table: Any, destination: Any, separator: str, header: bool = True) -> None:
+def guarded(text: str) -> str:
     """What a spreadsheet would run as a formula gets an apostrophe before it.
 
     That holds within a name too, since a spreadsheet may split at another separator than ours.
     """
+    return _BEFORE_FORMULA.sub("'", _BEFORE_INNER.sub("'", text))
+
+
+def unguarded(text: str) -> str:
+    return _GUARD.sub("", text)
+
+
+def as_spreadsheet(table: Any, destination: Any, separator: str, header: bool = True) -> None:
     quoting: Any = csv.QUOTE_MINIMAL
 
     def inert(cell: Any) -> Any:
         nonlocal quoting
         if not isinstance(cell, str):
             return cell
-        cell, inner = _INNER_FORMULA.subn(r"\1'", cell)
-        quoting = csv.QUOTE_NONNUMERIC if inner else quoting
-        return f"'{cell}" if _FORMULA.match(cell) else cell
+        # Readers, ours too, keep the space around a name only if it is in quotes.
+        if _BEFORE_INNER.search(cell) or cell != cell.strip():
+            quoting = csv.QUOTE_NONNUMERIC
+        return guarded(cell)
 
     table = table.copy(deep=False)
     for name in table.select_dtypes(exclude="number"):

@@ -1,15 +1,13 @@
 """The bytes, text or lines of a file, compressed or not, in bounded memory."""
 
-import bz2
-import gzip
 import io
 import lzma
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from curvimeter import limits
 from curvimeter.errors import InputError, first_line
@@ -20,40 +18,53 @@ else:
     from backports import zstd
 
 BLOCK = 2**18
-OPENERS: dict[str, Callable[..., Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": zstd.open,
-}
+COMPRESSIONS = ".gz", ".bz2", ".xz", ".zst"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() in COMPRESSIONS
 
 
 def suffix_of(path: Path) -> str:
     """The lower-case suffix that names the format, looking through compression."""
-    return (Path(path.stem) if path.suffix.lower() in OPENERS else path).suffix.lower()
+    return (Path(path.stem) if is_compressed(path) else path).suffix.lower()
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
-    if not path.is_file():
-        raise InputError(f"{path} does not exist or is not a file. Correct the path.")
-    compression = path.suffix.lower()
+    from fsspec.core import OpenFile
+    from fsspec.implementations.local import LocalFileSystem
+
+    check_source(path)
     with path.open("rb") as raw:
         if _LFS_POINTER in raw.peek()[:50]:
             raise InputError(f"{path} is a Git LFS pointer, not the data. Run `git lfs pull`.")
-        if compression not in OPENERS:
+        if not is_compressed(path):
             yield raw
             return
-        try:
-            with OPENERS[compression](raw) as stream:
-                yield stream
-        except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-            kind = "gzip" if compression == ".gz" else compression[1:]
-            raise InputError(
-                f"{path} is not a whole {kind} file ({first_line(error)}). "
-                "Copy or compress it again."
-            ) from error
+    try:
+        # Not `fsspec.open`, to which `::` and `*` in a file's name mean something.
+        with OpenFile(LocalFileSystem(), str(path.absolute()), compression="infer") as stream:
+            yield stream
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        raise InputError(
+            f"{path} is not a whole {path.suffix} file ({first_line(error)}). "
+            "Copy or compress it again."
+        ) from error
+
+
+def check_source(path: Path, folder_allowed: bool = False) -> None:
+    if path.is_file() or (folder_allowed and path.is_dir()):
+        return
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    if path.exists() or str(path) == "-":
+        raise InputError(
+            f"{path} is a pipe or a device, and an input is read more than once. "
+            "Save it to a file, and name that."
+        )
+    raise InputError(f"{path} does not exist. Correct the path.")
 
 
 @contextmanager
@@ -111,11 +122,14 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
         yield from batch
 
 
+def opening_of(path: Path, encoding: str) -> str:
+    """The first characters that are not space, by which a format can be told."""
+    return next(filter(None, map(str.lstrip, read_blocks(path, encoding))), "")
+
+
 def check_markup_size(path: Path) -> None:
     """Counted before any parsing, since a small compressed file can hold gigabytes."""
     size = 0
     with opened(path) as stream:
         while block := stream.read(2**22):
-            size += len(block)
-            if size > limits.MARKUP_BYTES:
-                raise InputError(f"{path} passes the 1 GiB limit. Save it as a Parquet edge list.")
+            limits.check_markup(size := size + len(block), path)

@@ -1,168 +1,107 @@
-"""Named columns from CSV, TSV, JSON and Parquet, a row at a time."""
+"""Open a table, whether it is delimited text, a workbook, JSON or Parquet."""
 
-import csv
-import json
-from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import islice, repeat
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from curvimeter import limits
-from curvimeter.errors import InputError, first_line
-from curvimeter.io import layout
-from curvimeter.io.columns import select_columns
+from curvimeter.io import json_rows, parquet, workbooks
+from curvimeter.io.cells import Row
+from curvimeter.io.columns import match_column, select_columns
+from curvimeter.io.delimited import BLANK, SEPARATORS, quotes_its_cells, rows_in
+from curvimeter.io.layout import SAMPLE_ROWS, Hints, Layout, find_separator
 from curvimeter.io.notes import Notes
-from curvimeter.io.streams import BLOCK, opened, opened_as_text, read_blocks, read_lines, suffix_of
+from curvimeter.io.streams import line_batches, opened, opening_of, read_lines, suffix_of
+from curvimeter.io.table import Table
 
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-PARQUET_SUFFIXES = (".parquet", ".pq")
-TABLE_SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES, *PARQUET_SUFFIXES)
-QUOTING_LINES = 100_000
+TABLE_SUFFIXES = (
+    ".csv", ".tsv", ".arrow", *json_rows.SUFFIXES, *parquet.SUFFIXES, *workbooks.SUFFIXES
+)  # fmt: skip
 
-Row = dict[str, object]
+Record = dict[str, Any]
 Names = Sequence[str]
 
 
-def read_rows(
-    path: Path, required: Names, optional: Names, encoding: str, notes: Notes
-) -> Iterator[Row]:
-    """The named columns of each row. An absent optional column is left out."""
+def open_table(path: Path, encoding: str, hints: Hints, notes: Notes) -> Table:
     suffix = suffix_of(path)
-    if suffix in PARQUET_SUFFIXES:
-        with opened(path) as stream:
-            yield from parquet_rows(stream, path, required, optional)
-    elif suffix in JSON_SUFFIXES:
-        opening = next(filter(None, map(str.strip, read_blocks(path, encoding))), "")
-        for place, row in (_json_array if opening[:1] == "[" else _json_lines)(path, encoding):
-            bare = isinstance(row, str) and opening[0] == "["
-            if not (bare or isinstance(row, dict)):
-                raise InputError(
-                    f"{place} is not a JSON object. Save an array of objects, or one on each line."
-                )
-            yield chosen_cells(place, {required[0]: row} if bare else row, required, optional)
-    else:
-        yield from _delimited_rows(path, required, optional, encoding, notes)
+    if suffix in parquet.SUFFIXES:
+        return parquet.ParquetTable(partial(opened, path), notes)
+    if suffix == ".arrow":
+        return parquet.arrow_table(path, notes)
+    if suffix in workbooks.SUFFIXES:
+        rows = workbooks.sheet_rows(path, hints)
+        layout = Layout(lambda: iter(rows), "", hints, notes)
+        return Table(notes, layout.header, layout.width, layout.rows)
+    if is_json(path, encoding):
+        return _json_table(path, encoding, notes)
+    return _text_table(path, encoding, hints, notes)
 
 
-def chosen_cells(place: object, row: Row, required: Names, optional: Names) -> Row:
+def is_json(path: Path, encoding: str) -> bool:
+    return suffix_of(path) in json_rows.SUFFIXES or json_rows.holds_json(opening_of(path, encoding))
+
+
+def open_text_table(path: Path, required: Names, encoding: str, notes: Notes) -> Table:
+    """Its cells may be sentences, so spaces never separate them and no line is a comment."""
+    order = "\t" + SEPARATORS if suffix_of(path) == ".tsv" else "," + SEPARATORS
+    hints = Hints(
+        names=lambda cells: all(match_column(wanted, cells) for wanted in required),
+        separators="".join(dict.fromkeys(order)),
+        comments=False,
+    )
+    notes.next_file()
+    return open_table(path, encoding, hints, notes)
+
+
+def read_records(
+    path: Path, required: Names, optional: Names, encoding: str, notes: Notes
+) -> Iterator[Record]:
+    """The named columns of a table of text. An absent optional column is left out."""
+    yield from records_of(open_text_table(path, required, encoding, notes), required, optional)
+
+
+def records_of(table: Table, required: Names, optional: Names) -> Iterator[Record]:
+    if not (table.header or table.sample):
+        return
+    names = table.header or table.sample[0]
+    columns = select_columns(table.place, names, required, optional)
+    for row in table.cells([names.index(name) for name in columns.values()]):
+        yield dict(zip(columns, row.cells, strict=True))
+
+
+def chosen_cells(place: object, row: Mapping[str, Any], required: Names, optional: Names) -> Record:
     columns = select_columns(place, list(row), required, optional)
     return {wanted: row[name] for wanted, name in columns.items()}
 
 
-@contextmanager
-def parquet_file(stream: IO[bytes], place: object) -> Iterator[Any]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+def _text_table(path: Path, encoding: str, hints: Hints, notes: Notes) -> Table:
+    lines = partial(read_lines, path, encoding)
+    separator = find_separator(lines, hints)
+    quoted = quotes_its_cells(lines(), separator)
+    layout = Layout(lambda: rows_in(lines(), separator, quoted), separator, hints, notes)
 
-    try:
-        # Reading ahead runs on Arrow's threads, which abort a process that exits before they end.
-        yield pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**22)
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(
-            f"{place} is not a whole Parquet file ({first_line(error)}). Write it again."
-        ) from error
+    def batch_sizes() -> Iterator[int]:
+        if any("\n" in row.text[:-1] for row in islice(layout.rows(), SAMPLE_ROWS)):
+            return  # lines are no guide to rows
+        yield 1 - layout.first_line
+        for batch in line_batches(path, encoding):
+            yield sum(map(bool, map(str.strip, batch, repeat(BLANK))))
 
-
-def parquet_batches(table: Any, place: object, columns: list[str] | None = None) -> Iterator[Any]:
-    """Batches of a few megabytes, going by the sizes that the file states."""
-    for number in range(table.num_row_groups):
-        group = table.metadata.row_group(number)
-        row_bytes = group.total_byte_size // max(group.num_rows, 1) + 1
-        limits.check_length(row_bytes // 4, f"a cell of {place}")  # 4 bytes a character at most
-        size = min(max(2**22 // row_bytes, 1), 1024)
-        yield from table.iter_batches(size, [number], columns, use_threads=False)
+    return Table(notes, layout.header, layout.width, layout.rows, batch_sizes, separator)
 
 
-def parquet_rows(
-    stream: IO[bytes], place: object, required: Names, optional: Names
-) -> Iterator[Row]:
-    with parquet_file(stream, place) as table:
-        columns = select_columns(place, table.schema_arrow.names, required, optional)
-        for batch in parquet_batches(table, place, list(set(columns.values()))):
-            for row in batch.to_pylist():
-                longest = max(len(cell) if isinstance(cell, str) else 0 for cell in row.values())
-                limits.check_length(longest, f"a cell of {place}")
-                yield {wanted: row[name] for wanted, name in columns.items()}
+def _json_table(path: Path, encoding: str, notes: Notes) -> Table:
+    """Its columns are the keys of the first records, in whatever letter case."""
+    header: list[str] = []
+    for _, record in islice(json_rows.json_records(path, encoding), SAMPLE_ROWS):
+        header += [key for key in record if not match_column(key, header)] if header else record
 
+    def rows() -> Iterator[Row]:
+        for number, record in json_rows.json_records(path, encoding):
+            keys = (
+                header if list(record) == header else [match_column(n, [*record]) for n in header]
+            )
+            yield Row(number, [record.get(key or "") for key in keys])
 
-def _json_lines(path: Path, encoding: str) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if line.strip():
-            try:
-                row = json.loads(line)
-            except (ValueError, RecursionError):
-                row = None
-            yield f"{path} line {number}", row
-
-
-def _json_array(path: Path, encoding: str) -> Iterator[tuple[str, Any]]:
-    import ijson
-
-    items = ijson.sendable_list()
-    parser, done, unfinished = ijson.items_coro(items, "item"), 0, 0
-    try:
-        with opened_as_text(path, encoding) as stream:
-            block = stream.read(BLOCK).removeprefix("\ufeff")
-            while block:
-                parser.send(block.encode())
-                unfinished = 0 if items else unfinished + len(block)
-                limits.check_length(unfinished, f"{path} item {done + 1}")
-                for item in items:
-                    done += 1
-                    yield f"{path} item {done}", item
-                items.clear()
-                # The parser rereads an unfinished string with each block, so the blocks grow.
-                block = stream.read(min(BLOCK + unfinished, limits.LINE_CHARACTERS // 16))
-            parser.close()
-    except ijson.JSONError as error:
-        raise InputError(
-            f"{path} is not one JSON array ({first_line(error)}). "
-            "Save an array of objects, or one on each line."
-        ) from error
-
-
-def _quotes_its_cells(lines: Iterator[str]) -> bool:
-    """Spreadsheets quote cells in TSV as in CSV, and most other programs write quotes as text."""
-    try:
-        rows = csv.reader(lines, delimiter="\t", skipinitialspace=True, strict=True)
-        deque(islice(rows, QUOTING_LINES), maxlen=0)
-    except csv.Error:
-        return False
-    return True
-
-
-def _delimited_rows(
-    path: Path, required: Names, optional: Names, encoding: str, notes: Notes
-) -> Iterator[Row]:
-    csv.field_size_limit(limits.LINE_CHARACTERS)
-    head = [line[:BLOCK] for line in islice(read_lines(path, encoding), layout.HEADER_LINES)]
-    start, separator = layout.header_naming(path, head, required)
-    for number, line in enumerate(head[:start], 1):
-        notes.count("title lines passed over", number, bool(line.strip(layout.BLANK)))
-
-    def lines() -> Iterator[str]:
-        return islice(read_lines(path, encoding), start, None)
-
-    literal = separator == "\t" and not _quotes_its_cells(lines())
-    quoting: Any = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
-    reader = csv.reader(
-        lines(), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
-    )
-    try:
-        names = next(reader)
-        columns = select_columns(path, names, required, optional)
-        positions = {wanted: names.index(name) for wanted, name in columns.items()}
-        for cells in reader:
-            if "".join(cells[len(names) :]).strip():
-                raise csv.Error(f"{len(cells)} cells under {len(names)} column names")
-            if cells == names:
-                notes.count("repeated headers passed over", start + reader.line_num)
-            elif "".join(cells).strip():
-                yield {key: cells[at] if at < len(cells) else None for key, at in positions.items()}
-    except csv.Error as error:
-        raise InputError(
-            f"{path} line {start + reader.line_num}: {error}. Put cells that hold {separator!r} "
-            "or quotes inside double quotes, and double the quotes within."
-        ) from error
+    return Table(notes, header, len(header), rows)

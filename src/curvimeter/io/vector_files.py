@@ -12,36 +12,43 @@ import numpy as np
 
 from curvimeter import limits
 from curvimeter.errors import InputError, first_line
-from curvimeter.io.columns import MissingColumnError, match_column
+from curvimeter.io import vector_tables
+from curvimeter.io.columns import MissingColumnError, column_place, match_column
+from curvimeter.io.delimited import SEPARATORS
+from curvimeter.io.layout import Hints
 from curvimeter.io.notes import Notes
-from curvimeter.io.streams import OPENERS, opened, read_lines, suffix_of
-from curvimeter.io.tables import PARQUET_SUFFIXES, parquet_file
-from curvimeter.io.vector_text import describes_rows, text_vectors
+from curvimeter.io.streams import is_compressed, opened, read_lines, suffix_of
+from curvimeter.io.table import Table
+from curvimeter.io.tables import open_table
 
 _PICKLES = ".pt", ".pth", ".pkl", ".pickle", ".bin", ".joblib", ".model", ".ckpt"
-Columns = dict[str, list[str]]
+Texts = list[str] | None
 
 
 @dataclass
 class VectorFile:
     values: Any  # `[points, width]`, perhaps mapped from the disk
-    texts: Columns = field(default_factory=dict)  # the columns that are no coordinates
+    notes: Notes
+    texts: dict[str, list[str]] = field(default_factory=dict)  # columns that are no coordinates
+    label_column: str | None = None
 
-    def names_and_labels(
-        self, path: Path, column: str | None
-    ) -> tuple[list[str] | None, list[str] | None]:
-        """Names are the first column whose cells mostly differ, and labels the first other one."""
-        naming = [key for key, own in self.texts.items() if 2 * len(set(own)) > len(own)]
-        chosen = next((key for key in self.texts if key not in naming), None)
-        if column and not (chosen := match_column(column, list(self.texts))):
-            raise InputError(
-                f"{MissingColumnError(path, column, list(self.texts))} Name one that holds labels."
-            )
-        return self.texts[naming[0]] if naming else None, self.texts[chosen] if chosen else None
+    def names_and_labels(self) -> tuple[Texts, Texts]:
+        return names_and_labels(self.texts, self.label_column)
+
+
+def names_and_labels(texts: dict[str, list[str]], chosen: str | None = None) -> tuple[Texts, Texts]:
+    """Names are the first column whose cells mostly differ, and labels the first other one."""
+    naming = [key for key, own in texts.items() if 2 * len(set(own)) > len(own)]
+    chosen = chosen or next((key for key in texts if key not in naming), None)
+    return texts[naming[0]] if naming else None, texts[chosen] if chosen else None
 
 
 def read_vectors(
-    path: Path, array: str | None = None, label_column: str | None = None, encoding: str = "utf-8"
+    path: Path,
+    array: str | None = None,
+    label_column: str | None = None,
+    columns: str | None = None,
+    encoding: str = "utf-8",
 ) -> VectorFile:
     notes, suffix = Notes(path), suffix_of(path)
     if suffix in _PICKLES:
@@ -49,32 +56,70 @@ def read_vectors(
             f"{path} is binary or pickled, and pickles are never loaded. "
             "Save it as .npy, safetensors or text."
         )
-    if suffix in (".npy", ".npz", ".safetensors"):
-        found = _binary(path, suffix, array)
-    elif suffix in PARQUET_SUFFIXES:
-        found = _parquet(path, array, label_column)
+    if suffix not in (".npy", ".npz", ".safetensors"):
+        table, promised = vector_tables.open_vector_table(path, encoding, notes)
+        found = _from_table(table, array, label_column, columns, promised)
+    elif columns or (array and suffix == ".npy"):
+        option = "columns" if columns else "array"
+        raise InputError(f"{path} has no named {option} to choose. Leave <setting>{option} out.")
     else:
-        found = VectorFile(*text_vectors(path, label_column, encoding, notes))
+        found, named = _binary(path, suffix, array, notes), label_column
+        found.label_column = named and match_column(named, list(found.texts))
+        if named and not found.label_column:
+            missing = MissingColumnError(path, named, list(found.texts))
+            raise InputError(f"{missing} Name one that holds labels, or a file of them.")
     if len(found.values.shape) != 2:
         raise InputError(
             f"{path} has shape {tuple(found.values.shape)}. Give a row for each vector."
         )
-    besides = f", beside {', '.join(found.texts)}" * bool(found.texts)
+    besides = f", beside {', '.join(list(found.texts)[:12])}" if found.texts else ""
     notes.say("{:,} rows of {:,} numbers".format(*found.values.shape) + besides)
     return found
 
 
-def read_labels(path: Path, encoding: str, count: int) -> list[str]:
-    """One on each line."""
-    labels = [line.removesuffix("\n") for line in read_lines(path, encoding)]
-    if len(labels) != count:
-        labels = [label for label in labels if label.strip()]
-    if len(labels) != count:
+def read_labels(path: Path, encoding: str, count: int) -> tuple[Texts, Texts]:
+    """Names and labels: a label on each line, or a table with a header."""
+    lines = [line.removesuffix("\n") for line in read_lines(path, encoding)]
+    filled = [line for line in lines if line.strip()]
+    if count in (len(lines), len(filled)):
+        return None, lines if len(lines) == count else filled
+    table = open_table(path, encoding, Hints(separators=SEPARATORS, header=True), Notes(path))
+    texts = {table.heading(at): table.column(at) for at in range(table.width)}
+    headed = table.width > 1 or match_column("label", table.header)
+    if not headed or len(next(iter(texts.values()))) != count:
         raise InputError(
-            f"{path} has {len(labels):,} labels for {count:,} vectors. "
-            "Give one on each line, with no header."
+            f"{path} has {len(filled):,} labels for {count:,} vectors. Give one on each line, or "
+            "a table with a header and a row for each."
         )
-    return labels
+    return names_and_labels(texts)
+
+
+def _from_table(
+    table: Table, array: str | None, label: str | None, columns: str | None, promised: int | None
+) -> VectorFile:
+    label_at = column_place(table.place, table.header, label, "--labels") if label else None
+    if label_at is not None and label_at not in table.sampled_columns:
+        raise InputError(f"{table.place} has no column {label}. Name one that holds labels.")
+    names = {at: table.name_of(at).strip('"') for at in table.sampled_columns}
+    lists = {names[at]: at for at in vector_tables.list_columns(table)}
+    if array and (columns or not lists):
+        raise InputError(f"{table.place} has no list to choose. Leave <setting>array out.")
+    if columns:
+        used = vector_tables.chosen_columns(table, columns)
+    elif lists:
+        used = [lists[_choice(table.place, dict.fromkeys(lists, (0, 0)), array)]]
+    else:
+        used = vector_tables.coordinate_columns(table, label_at)
+    values = table.numbers(used)
+    if promised not in (None, len(values)):
+        raise InputError(
+            f"{table.place} promises {promised:,} vectors and holds {len(values):,}, so it is cut "
+            "short or has been edited. Copy it again, or correct its first line."
+        )
+    others = sorted(names.keys() - {*used, *lists.values()})
+    rows = [row.cells for row in table.cells(others)] if others else []
+    texts = {names[at]: [str(cells[n]) for cells in rows] for n, at in enumerate(others)}
+    return VectorFile(values, table.notes, texts, None if label_at is None else names[label_at])
 
 
 def read_tensor(path: Path, name: str | None) -> np.ndarray:
@@ -82,30 +127,37 @@ def read_tensor(path: Path, name: str | None) -> np.ndarray:
 
     with safe_open(path, "numpy") as tensors:
         slices = {key: tensors.get_slice(key) for key in list(tensors.keys())}
-        name = _choice(path, {key: own.get_shape() for key, own in slices.items()}, name)
+        # A quantized table's scales and biases are no tables of their own.
+        offered = [key for key in slices if name or not key.endswith((".scales", ".biases"))]
+        name = _choice(path, {key: slices[key].get_shape() for key in offered}, name)
+        if name.removesuffix("weight") + "scales" in slices or f"{name}.absmax" in slices:
+            raise InputError(
+                f"{name} in {path} is quantized, so it holds packed codes and no coordinates. "
+                "Choose the model that it was made from."
+            )
         if not re.match("BF16|F8", slices[name].get_dtype()):
             return np.asarray(tensors.get_tensor(name))
     with safe_open(path, "pt") as tensors:  # NumPy has no such types
         return np.asarray(tensors.get_tensor(name).float().numpy())
 
 
-def _binary(path: Path, suffix: str, array: str | None) -> VectorFile:
+def _binary(path: Path, suffix: str, array: str | None, notes: Notes) -> VectorFile:
     from safetensors import SafetensorError
 
-    packed = path.suffix.lower() in OPENERS
+    packed = is_compressed(path)
     if packed and suffix == ".safetensors":
         raise InputError(f"{path} is compressed, and safetensors are read in place. Unpack it.")
     try:
         with opened(path) as stream:
             if suffix == ".safetensors":
-                return VectorFile(read_tensor(path, array))
+                return VectorFile(read_tensor(path, array), notes)
             if suffix == ".npz":
-                return _archive(path, stream, array)
+                return _archive(path, stream, array, notes)
             shape = _shape(path, stream)
             if packed:
                 limits.check_numbers(prod(shape), path)
             stream.seek(0)
-            return VectorFile(np.load(stream) if packed else np.load(path, "r"))
+            return VectorFile(np.load(stream) if packed else np.load(path, "r"), notes)
     except InputError:
         raise
     except (ValueError, EOFError, zipfile.BadZipFile, SafetensorError) as error:
@@ -128,7 +180,7 @@ def _shape(place: object, stream: IO[bytes]) -> tuple[int, ...]:
     return shape
 
 
-def _archive(path: Path, stream: IO[bytes], array: str | None) -> VectorFile:
+def _archive(path: Path, stream: IO[bytes], array: str | None, notes: Notes) -> VectorFile:
     """One table, and each list that has an entry for every row."""
     with np.load(stream) as arrays:
         shapes, pickled = {}, []
@@ -141,51 +193,14 @@ def _archive(path: Path, stream: IO[bytes], array: str | None) -> VectorFile:
                 pickled.append(error)
         if pickled and not any(len(shape) == 2 for shape in shapes.values()):
             raise pickled[0]
-        for refused in pickled:
-            Notes(path).warn(f"passed over: {refused}")
+        notes.count("arrays of pickled objects passed over", times=len(pickled))
         values = arrays[_choice(path, shapes, array)]
         beside = (name for name, shape in shapes.items() if shape == values.shape[:1])
-        return VectorFile(values, {name: arrays[name].astype(str).tolist() for name in beside})
+        texts = {name: arrays[name].astype(str).tolist() for name in beside}
+        return VectorFile(values, notes, texts)
 
 
-def _parquet(path: Path, array: str | None, label_column: str | None) -> VectorFile:
-    """A column of lists, or else every column of numbers."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    with opened(path) as stream, parquet_file(stream, path) as file:
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        cells = (own.column(at).num_values for own in groups for at in range(own.num_columns))
-        limits.check_numbers(sum(cells) * 9 // 10, path)  # a tenth may be labels
-        table = file.read(use_threads=False)
-    kinds = dict(zip(table.column_names, table.schema.types, strict=True))
-    lists = [name for name, kind in kinds.items() if "list<" in str(kind)]
-    if lists:
-        used = [_choice(path, dict.fromkeys(lists, (0, 0)), array)]
-        sizes = pc.list_value_length(table[used[0]]).fill_null(0).to_numpy()
-        if len(sizes) and len(ragged := np.flatnonzero(sizes != sizes[0])):
-            raise InputError(
-                f"{path} row {ragged[0] + 1} has {sizes[ragged[0]]} numbers, and row 1 has "
-                f"{sizes[0]}. Make them equally long."
-            )
-        values = (
-            pc.list_flatten(table[used[0]]).to_numpy().reshape(len(sizes), sizes.max(initial=0))
-        )
-    else:
-        numeric = (
-            n
-            for n, kind in kinds.items()
-            if pa.types.is_floating(kind) or pa.types.is_integer(kind)
-        )
-        used = [name for name in numeric if not describes_rows(name, label_column)]
-        if not used:
-            raise InputError(f"{path} has no column of numbers or of lists. Give it one.")
-        values = np.column_stack([table[name].to_numpy() for name in used])
-    others = (name for name in kinds if name not in used and name not in lists)
-    return VectorFile(values, {name: list(map(str, table[name].to_pylist())) for name in others})
-
-
-def _choice(path: Path, shapes: Mapping[str, Sequence[int]], wanted: str | None) -> str:
+def _choice(path: object, shapes: Mapping[str, Sequence[int]], wanted: str | None) -> str:
     tables = [name for name, shape in shapes.items() if len(shape) == 2]
     if found := match_column(wanted, tables) if wanted else tables[0] if len(tables) == 1 else None:
         return found

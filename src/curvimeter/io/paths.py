@@ -1,0 +1,20 @@
+"""A path that the user gave: where it is, and what may be written of it."""
+
+import os
+from pathlib import Path
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home folder. `Path.expanduser` would raise on an unknown `~name`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def shown(name: str) -> str:
+    """For a page, a result or a receipt. A path that leaves this folder keeps only its last part.
+
+    >>> shown("data/letters.txt"), shown("/home/ann/letters.txt"), shown("distilbert/distilgpt2")
+    ('data/letters.txt', '…/letters.txt', 'distilbert/distilgpt2')
+    """
+    path = Path(name)
+    outside = path.is_absolute() or name.startswith("~") or ".." in path.parts
+    return f"…/{path.name}" if outside else name

@@ -1,0 +1,175 @@
+"""A file of predictions, and which of its columns plays each role."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from curvimeter.errors import InputError
+from curvimeter.io.cells import Cells, is_fraction, mostly_numbers
+from curvimeter.io.columns import as_label, column_place, plain_name
+from curvimeter.io.layout import Hints
+from curvimeter.io.notes import Notes
+from curvimeter.io.predictions.archives import ArchiveTable
+from curvimeter.io.predictions.names import USUAL, class_name, named_for, proposed_scale
+from curvimeter.io.scales import IGNORED_LABEL, Said, Scale
+from curvimeter.io.streams import suffix_of
+from curvimeter.io.table import Table
+from curvimeter.io.tables import open_table
+
+NO_GROUPS = "none"
+
+
+@dataclass(frozen=True)
+class PredictionFile:
+    """A file, and the columns of any role that the user names."""
+
+    path: Path
+    confidence: str | None = None
+    correct: str | None = None
+    label: str | None = None
+    prediction: str | None = None
+    group: str | None = None
+    classes: str | None = None  # their columns, with commas between
+    positive: str | None = None  # the class whose chance a score is
+    scale: Scale | None = None
+    encoding: str = "utf-8"
+
+
+class Forecast(NamedTuple):
+    confidence: np.ndarray
+    correct: np.ndarray
+    how: str  # it was read
+
+
+class Roles:
+    """No column plays two roles. The user's choices come first, and the rest are found in turn."""
+
+    def __init__(self, file: PredictionFile) -> None:
+        named = {role: name for role in USUAL if (name := getattr(file, role))}
+        if as_label(file.group) == NO_GROUPS:
+            del named["group"]
+        sought = [named[role] for role in ("correct", "label") if role in named]
+        self.file, self.table = file, _open(file, [name for name in sought if not name.isdecimal()])
+        self.header = self.table.header or self.table.sample[0]
+        self.places = {
+            role: column_place(file.path, self.header, name, f"<setting>{role}")
+            for role, name in named.items()
+        }
+        if len({*self.places.values()} & {*self.table.sampled_columns}) < len(named):
+            raise InputError(f"{file.path}: the options must name different columns that it has.")
+        self._kept: np.ndarray | slice = slice(None)
+        self._classes: dict[int, np.ndarray] = {}
+
+    def place(self, role: str) -> int | None:
+        """Of the column that the user named, or else of the one whose name and cells fit."""
+        if role not in self.places and (places := next(self.candidates(role), None)):
+            if len({self.table.sampled_columns[at] for at in places}) > 1:
+                names = " and ".join(map(self.table.name_of, places))
+                raise InputError(f"{self.file.path} has both {names}. Choose with <setting>{role}.")
+            self.places[role] = places[0]
+        return self.places.get(role)
+
+    def candidates(self, role: str) -> Iterator[list[int]]:
+        """Scores are numbers, and no other role is played by fractions."""
+        for places in named_for(role, self.table.header):
+            free = [at for at in places if at not in self.places.values()]
+            if role == "confidence":
+                fitting = [at for at in free if self.holds_numbers(at)]
+            else:
+                fitting = [at for at in free if not self.holds_fractions(at)]
+            if fitting:
+                yield fitting
+
+    def score(self) -> int | None:
+        """`y_pred` is a score where it holds fractions."""
+        if self.place("confidence") is None:
+            named = (at for places in named_for("prediction", self.table.header) for at in places)
+            for at in filter(self.holds_fractions, named):
+                self.places.setdefault("confidence", at)
+        return self.places.get("confidence")
+
+    def holds_numbers(self, place: int) -> bool:
+        return mostly_numbers(self.table.sampled_columns[place])
+
+    def holds_fractions(self, place: int) -> bool:
+        cells = self.table.sampled_columns[place]
+        return mostly_numbers(cells) and any(map(is_fraction, cells))
+
+    def holds_lists(self, place: int) -> bool:
+        return self.table.sampled_columns[place][0].startswith("[")
+
+    def where(self, place: int) -> str:
+        return f"{self.table.name_of(place)} in {self.file.path}"
+
+    def said_of(self, place: int) -> Said:
+        return Said(self.file.scale, proposed_scale(self.table.name_of(place).strip('"')))
+
+    def pass_over_ignored(self, label: int) -> None:
+        ignored = self.classes(label) == str(IGNORED_LABEL)
+        if ignored.all():
+            raise InputError(f"{self.where(label)} has no label but -100. Give true classes.")
+        self.table.notes.count("predictions labelled -100 passed over", times=int(ignored.sum()))
+        self._kept = ~ignored if ignored.any() else slice(None)  # which copies nothing
+
+    def numbers(self, places: Sequence[int]) -> np.ndarray:
+        values = self.table.numbers(places)
+        return values[self._kept]
+
+    def classes(self, place: int) -> np.ndarray:
+        """A column of names, each in one spelling."""
+        if place not in self._classes:
+            cells = self._one_hot(place) if self.holds_lists(place) else self.table.column(place)
+            texts = ["" if cell is None else str(cell) for cell in cells]
+            spelt = {text: class_name(text) for text in set(texts)}
+            self._classes[place] = names = np.array([spelt[text] for text in texts])
+            if (empty := np.isin(names, ("", "nan"))).any():
+                raise InputError(
+                    f"{self.where(place)} is empty for prediction {empty.argmax() + 1:,}. "
+                    "Fill it in, or remove the row."
+                )
+        return self._classes[place][self._kept]
+
+    def agreement(self, predicted: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Where they agree, if they name their classes alike."""
+        right, shifted = predicted == labels, False
+        if np.char.isdecimal(predicted).all() and np.char.isdecimal(labels).all():
+            guessed, true = predicted.astype(float), labels.astype(float)
+            shift = np.sign(true.min() - guessed.min())
+            shifted = bool(shift) and (guessed + shift == true).sum() > 2 * right.sum() + 10
+        if shifted or (len(labels) > 10 and not set(predicted) & set(labels)):
+            raise InputError(
+                f"{self.file.path} names its predicted classes (from {min(predicted)[:20]}) unlike "
+                f"its labels (from {min(labels)[:20]}). Give both the same names or numbers."
+            )
+        return np.asarray(right)
+
+    def _one_hot(self, place: int) -> list[object]:
+        rows = self.table.numbers([place])
+        if rows.shape[1] == 1:
+            return list(rows[:, 0].tolist())
+        if not ((rows.sum(axis=1) == 1) & (rows.max(axis=1) == 1)).all():
+            raise InputError(f"{self.where(place)} holds lists that are not one-hot. Give classes.")
+        return list(rows.argmax(axis=1).tolist())
+
+
+def _open(file: PredictionFile, sought: Sequence[str]) -> Table:
+    """The header is the row that has the `sought` names, or else a usual one for an outcome."""
+
+    def names(cells: Cells) -> bool:
+        if sum(map(bool, cells)) < 2:
+            return False
+        if sought:
+            return set(map(plain_name, sought)) <= set(map(plain_name, cells))
+        return bool(named_for("correct", cells) or named_for("label", cells))
+
+    notes = Notes(file.path)
+    if suffix_of(file.path) == ".npz":
+        table: Table = ArchiveTable(file.path, notes)
+    else:
+        table = open_table(file.path, file.encoding, Hints(names, comments=True), notes)
+    if not table.sample:
+        raise InputError(f"{file.path} holds no predictions. Give one in each row.")
+    return table
