@@ -6,7 +6,7 @@ LINE_CHARACTERS = 2**28
 DOMAINS = 1000
 EDGES = 50_000_000
 MARKUP_BYTES = 2**30
-VECTOR_NUMBERS = 2**28  # in a file that cannot be mapped
+NUMBERS = 2**28  # in a file of vectors or predictions that cannot be mapped
 SENTENCES_A_WORD = 1000
 PARAMS_BYTES, PARAMS_DEPTH, PARAMS_VALUES = 2**20, 20, 100_000
 
@@ -23,9 +23,14 @@ def check_length(characters: int, place: object) -> None:
         )
 
 
+def check_markup(size: int, place: object) -> None:
+    if size > MARKUP_BYTES:
+        raise InputError(f"{place} passes the 1 GiB limit. Save it as a Parquet table.")
+
+
 def check_numbers(count: int, place: object) -> None:
-    if count > VECTOR_NUMBERS:
+    if count > NUMBERS:
         raise InputError(
-            f"{place} passes the limit of {VECTOR_NUMBERS:,} numbers. "
-            "Save it as an uncompressed .npy file, which has none."
+            f"{place} passes the limit of {NUMBERS:,} numbers. "
+            "Use fewer rows, or for vectors an uncompressed .npy file, which has no limit."
         )

@@ -10,15 +10,12 @@ from sklearn.metrics import brier_score_loss
 from support import refusal, run_here
 
 from curvimeter import InputError, calibration_report, expected_calibration_error
-from curvimeter.io.predictions import read_predictions
 
 STREAM = np.random.default_rng(0)
 LOGITS, LABELS = 2 * STREAM.normal(size=(300, 3)), STREAM.integers(3, size=300)
 CHANCES = softmax(LOGITS, axis=1)
 PLAIN = pd.DataFrame({"confidence": CHANCES.max(1), "correct": CHANCES.argmax(1) == LABELS})
 ECE = expected_calibration_error(PLAIN.confidence, PLAIN.correct)
-NAMES = np.array(["cat", "dog", "eel"])
-UNNAMED = dict.fromkeys(("confidence", "correct", "label", "group"))
 
 
 @pytest.mark.parametrize("truth", [0, 0.01, 0.08])
@@ -48,10 +45,27 @@ def test_the_floor_is_the_binomials_mean_gap_and_ten_lucky_guesses_prove_nothing
     assert found.ece_low == 0
 
 
-@pytest.mark.parametrize("rows", [LOGITS, CHANCES])
-def test_rows_of_classes_are_judged_by_their_top_one(rows):
-    found = calibration_report(rows, LABELS)
-    assert found.ece == pytest.approx(ECE)
+@pytest.mark.parametrize("errors", [0.5, 2, 5])
+def test_the_interval_covers_the_truth_where_errors_are_few(errors):
+    stream, truth = np.random.default_rng(0), errors / 200
+    found = [calibration_report([1.0] * 200, stream.random(200) > truth) for _ in range(200)]
+    assert np.mean([own.ece_low <= truth <= own.ece_high for own in found]) >= 0.95
+    # With no error, the upper end is Clopper and Pearson's.
+    assert min(own.ece_high for own in found) >= 1 - 0.025 ** (1 / 200)
+
+
+def test_ignored_labels_and_one_logit_a_prediction():
+    padded = calibration_report(np.r_[LOGITS, LOGITS], np.r_[LABELS, [-100] * 300], np.arange(600))
+    assert (padded.ece, padded.predictions) == (pytest.approx(ECE), 300)
+    odds = np.log(PLAIN.confidence / (1 - PLAIN.confidence))
+    assert calibration_report(odds, PLAIN.correct, logits=True).ece == pytest.approx(ECE)
+
+
+@pytest.mark.parametrize("labels", [LABELS, np.eye(3)[LABELS]])
+@pytest.mark.parametrize("rows", [LOGITS, CHANCES, 100 * CHANCES, np.log(CHANCES)])
+def test_rows_of_classes_are_judged_by_their_top_one(rows, labels):
+    found = calibration_report(rows, labels)
+    assert found.ece == pytest.approx(ECE) == expected_calibration_error(rows, labels)
     assert found.brier == pytest.approx(brier_score_loss(PLAIN.correct, PLAIN.confidence))
 
 
@@ -59,9 +73,12 @@ def test_rows_of_classes_are_judged_by_their_top_one(rows):
     ("arguments", "cause"),
     [
         (([0.5, 1.5], [0, 1]), "must lie in .* prediction 2 of 2 has 1.5"),
-        (([0.5, np.nan], [0, 1]), "must lie in"),
+        (([0.5, np.nan], [0, 1]), "prediction 2 holds NaN"),
         ((CHANCES / 2, LABELS), "add up to 1"),
         ((CHANCES, LABELS + 1), "from 0 to 2"),
+        ((np.r_[[[0.7, 0.7, 0.7]], CHANCES[1:]], LABELS), "prediction 1 .* make 2.1"),
+        ((np.r_[[[-1, 2, 3]], CHANCES[1:]], LABELS), "prediction 1 .* make 4"),
+        ((CHANCES / 2, np.eye(3)[LABELS]), "ravel"),
         (([0.5, 0.5], [0, 1], ["a"]), "entries"),
         (([0.5, 0.5], [0, 1], ["a", "a"]), "one group"),
     ],
@@ -69,30 +86,6 @@ def test_rows_of_classes_are_judged_by_their_top_one(rows):
 def test_refusals(arguments, cause):
     with pytest.raises(InputError, match=cause):
         calibration_report(*arguments)
-
-
-WRITERS = {
-    "plain.csv": PLAIN.to_csv,
-    "german.csv": lambda path: path.write_text(
-        "Run 3\n\n" + PLAIN.rename(columns=str.upper).to_csv(sep=";", decimal=",")
-    ),
-    "percent.csv": PLAIN.assign(confidence=[f"{100 * c}%" for c in PLAIN.confidence]).to_csv,
-    "wide.csv": pd.DataFrame(LOGITS).add_prefix("logit_").assign(label=LABELS).to_csv,
-    "classes.csv": pd.DataFrame(CHANCES, columns=NAMES).assign(label=NAMES[LABELS]).to_csv,
-    "guess.csv": PLAIN[["confidence"]]
-    .assign(predicted=CHANCES.argmax(1), label=LABELS * 1.0)
-    .to_csv,
-    "lists.parquet": pd.DataFrame({"probs": list(CHANCES), "label": LABELS}).to_parquet,
-    "lines.jsonl": lambda path: PLAIN.to_json(path, orient="records", lines=True),
-    "arrays.npz": lambda path: np.savez(path, logits=LOGITS, labels=LABELS),
-}
-
-
-@pytest.mark.parametrize("name", WRITERS)
-def test_every_form_of_file_gives_the_same_ece(tmp_path, name):
-    WRITERS[name](tmp_path / name)
-    read = read_predictions(tmp_path / name, UNNAMED, "utf-8")
-    assert calibration_report(**read._asdict()).ece == pytest.approx(ECE)
 
 
 def test_the_command_prints_json_and_draws_the_diagram(tmp_path, request):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curvimeter.errors import InputError
-from curvimeter.io.arrays import as_numbers
+from curvimeter.stats.forecasts import forecasts_of
 
 BINS = 15
 COVERAGES = np.linspace(0.05, 1, 20)
@@ -31,19 +31,7 @@ def expected_calibration_error(
     >>> expected_calibration_error([0.95, 1.0], [1, 0], bins=10)
     0.475
     """
-    scores, outcomes = as_numbers(confidence, "confidence"), as_numbers(correct, "correct")
-    if scores.shape != outcomes.shape or not scores.size:
-        raise InputError("confidence and correct must have the same shape and not be empty.")
-    scores, outcomes = scores.ravel(), outcomes.ravel()
-    for rule, values, valid in (
-        ("every confidence must lie in [0, 1]", scores, (scores >= 0) & (scores <= 1)),
-        ("every value of correct must be 0 or 1", outcomes, np.isin(outcomes, (0, 1))),
-    ):
-        if not valid.all():
-            raise InputError(
-                f"{rule}, but prediction {valid.argmin() + 1:,} of {len(values):,} has "
-                f"{values[valid.argmin()]:.10g}. Correct it, or remove it if it is a total."
-            )
+    scores, outcomes, _ = forecasts_of(confidence, correct, None)
     if not isinstance(bins, int | np.integer) or bins < 1 or binning not in ("width", "mass"):
         raise InputError('bins must be a positive integer, and binning "width" or "mass".')
     excess = np.bincount(bin_index(scores, bins, binning), scores - outcomes)

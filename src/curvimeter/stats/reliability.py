@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import softmax, stdtrit
+from scipy.special import gammaincinv, stdtrit
 
 from curvimeter.errors import InputError, whole_number
-from curvimeter.io.arrays import as_numbers
 from curvimeter.io.records import Floats, Record
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.stats.calibration import BINS, Binning, bin_index, expected_calibration_error
+from curvimeter.stats.forecasts import forecasts_of
 
 DRAWS, _NORMAL = 4000, 1.96
 
@@ -51,20 +51,18 @@ def calibration_report(
     """ECE with a 95% interval and its floor, the Brier score, and a reliability diagram's bins.
 
     Give confidences `[n]` with outcomes of 0 or 1, or else probabilities or logits `[n, classes]`
-    with labels from 0, whose top class is then judged. Rows are taken for logits if any value lies
-    outside [0, 1], unless `logits` says. Predictions in one of `groups` may depend on each other.
+    with labels from 0 or one-hot, whose top class is then judged. Rows that do not add up to 1 or
+    100, and leave [0, 1], are logits, unless `logits` says. The label −100 is passed over.
+    Predictions in one of `groups` may depend on each other.
 
     >>> calibration_report([0.9] * 100, [1] * 70 + [0] * 30).ece_low > 0.05
     True
     """
-    scores, outcomes = as_numbers(confidence, "confidence"), as_numbers(correct, "correct")
-    if scores.ndim == 2 and scores.shape != outcomes.shape and scores.shape[1] > 1:
-        scores, outcomes = _top_class(scores, outcomes, logits)
-    expected_calibration_error(scores, outcomes, bins)  # refuses what is no forecast
-    scores, outcomes = scores.ravel().astype(float), outcomes.ravel().astype(float)
+    scores, outcomes, kept = forecasts_of(confidence, correct, logits)
+    expected_calibration_error(scores, outcomes, bins)  # refuses bad bins
     if len(scores) < 2:
         raise InputError("there is one prediction, and an interval needs more. Give several.")
-    group = _numbered(groups, len(scores))
+    group = _numbered(groups, kept)
     ece = ece_with_interval(scores, outcomes, group, whole_number("seed", seed, 0), bins)
     low, high = ece.estimate["interval"] or (np.nan, np.nan)
     squares, place = (scores - outcomes) ** 2, bin_index(scores, bins, "width")
@@ -80,7 +78,7 @@ def calibration_report(
         ece_floor=ece.floor,
         brier=float(squares.mean()),
         brier_low=float(max(squares.mean() - reach, 0)),
-        brier_high=float(min(squares.mean() + reach, 1)),
+        brier_high=float(min(squares.mean() + max(reach, _rare_reach(squares)), 1)),
         accuracy=float(outcomes.mean()),
         confidence=float(scores.mean()),
         predictions=len(scores),
@@ -119,8 +117,19 @@ def ece_with_interval(
     below = max(np.quantile(np.abs(own).sum(axis=1), 0.975) for own in noises)
     signs = np.c_[np.sign(excess), np.ones(len(excess))]
     above = _NORMAL * max((own @ signs).std(axis=0).max() for own in noises)
+    above = max(above, _rare_reach(confidence - correct))
     interval = [float(max(value - below, 0)), float(min(value + above, 1))]
     return Ece({"value": value, "interval": interval}, floor)
+
+
+def _rare_reach(values: np.ndarray) -> float:
+    """How far their true mean may lie above theirs, if it is made of a few errors of size 1.
+
+    The bound for a Poisson count holds where a normal one does not: with no error at all, it is
+    3.7 of them. It comes down to 1.96 standard errors as they grow many.
+    """
+    errors = len(values) * values.var()
+    return float((gammaincinv(errors + 1, 0.975) - errors) / len(values))
 
 
 def _covariance(values: np.ndarray, place: np.ndarray, group: np.ndarray) -> np.ndarray:
@@ -138,30 +147,16 @@ def _widening(group: np.ndarray) -> float:
     return float(stdtrit(freedom, 0.975) / _NORMAL * np.sqrt(1 + 1 / freedom))
 
 
-def _numbered(groups: ArrayLike | None, count: int) -> np.ndarray:
+def _numbered(groups: ArrayLike | None, kept: np.ndarray) -> np.ndarray:
     if groups is None:
-        return np.arange(count)
-    labels = np.asarray(groups).astype(str).ravel()
-    if len(labels) != count:
+        return np.arange(kept.sum())
+    labels = (
+        np.asarray(groups.tolist() if hasattr(groups, "tolist") else groups).astype(str).ravel()
+    )
+    if len(labels) != len(kept):
         raise InputError(
-            f"groups has {len(labels):,} entries for {count:,} predictions. Match them."
+            f"groups has {len(labels):,} entries for {len(kept):,} predictions. Match them."
         )
-    if len(set(labels)) < 2:
+    if len(set(labels[kept])) < 2:
         raise InputError("all predictions are in one group. Give several groups, or none.")
-    return np.unique(labels, return_inverse=True)[1]
-
-
-def _top_class(
-    rows: np.ndarray, labels: np.ndarray, logits: bool | None
-) -> tuple[np.ndarray, np.ndarray]:
-    if labels.size != len(rows) or not np.isin(labels, np.arange(rows.shape[1])).all():
-        raise InputError(f"give each of {len(rows):,} rows a label from 0 to {rows.shape[1] - 1}.")
-    outside = rows.min(initial=0) < 0 or rows.max(initial=0) > 1
-    if outside if logits is None else logits:
-        rows = softmax(rows.astype(float), axis=1)
-    elif outside or (np.abs(rows.sum(axis=1) - 1) > 0.03).any():
-        raise InputError(
-            "some rows are no probabilities that add up to 1. Correct them, or say that they are "
-            "logits, with logits=True or columns named logit."
-        )
-    return rows.max(axis=1), (rows.argmax(axis=1) == labels.ravel()).astype(float)
+    return np.unique(labels[kept], return_inverse=True)[1]

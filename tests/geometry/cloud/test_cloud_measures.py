@@ -100,7 +100,7 @@ def test_a_sphere_lost_in_noise_is_not_called_flat():
 def test_each_rung_keeps_what_it_says(width):
     stream = np.random.default_rng(0)
     points = Vectors.of(clouds.turned(clouds.gaussian(stream, 4, 400), stream, width), cosine=True)
-    rungs, sizes = ladder(points, 0)
+    rungs, sizes = ladder(points, dimension.two_nn(nearest(points, 2).distance), 0)
     real, drawn = points.values - points.origin, rungs["covariance"](stream)
     assert (sizes["isotropic"], sizes["flat"]) == (width, 5)  # a 4-sphere, once normalised
     for own in drawn, rungs["clusters"](stream):

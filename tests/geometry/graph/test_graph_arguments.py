@@ -2,6 +2,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy import sparse
 
 from curvimeter import InputError, ollivier_ricci
@@ -28,8 +29,10 @@ def test_edges_may_be_chosen_in_any_ordinary_form(edges):
         (KARATE.edges(data="weight"), True),
         (nx.to_pandas_edgelist(KARATE), "weight"),
         (nx.to_pandas_edgelist(KARATE), 3),
+        ([(*edge, -1) for edge in KARATE.edges(data="weight")], 3),
+        (list(torch.tensor(list(KARATE.edges(data="weight")))), 3),
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_a_graph_may_be_its_edges(graph, length):
     pd.testing.assert_frame_equal(ollivier_ricci(graph, length=length), WEIGHTED)
@@ -69,3 +72,31 @@ def test_rewiring_keeps_the_lengths():
     rewired = rewire(graph, np.random.default_rng(0))
     assert sorted(rewired.lengths) == sorted(graph.lengths)
     assert list(rewired.degrees) == list(graph.degrees)
+
+
+TRIANGLE = [[0, 1, 1], [1, 0, 1], [1, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("graph", "options", "cause"),
+    [
+        (list(KARATE.edges(data="weight")), {"length": "typo"}, 'nothing named "typo"'),
+        (list(KARATE.edges(data="weight")), {"length": 4}, "no length as item 4"),
+        (TRIANGLE, {}, "an adjacency matrix"),
+        (list(torch.tensor([[0, 1, 2], [1, 2, 0]])), {}, "an edge index"),
+        ([torch.tensor([[0, 1], [1, 2]])] * 5, {}, "no pair of nodes"),
+        (nx.DiGraph([(0, 1)]), {}, "is directed"),
+    ],
+    ids=range(6),
+)
+def test_what_only_looks_like_edges_is_refused(graph, options, cause):
+    with pytest.raises(InputError, match=cause):
+        ollivier_ricci(graph, **options)
+
+
+def test_a_matrix_may_be_a_dataframe_and_asymmetric_by_rounding():
+    matrix = nx.to_pandas_adjacency(KARATE)
+    matrix.iloc[0, 1] *= 1 + 1e-7
+    for given in matrix, sparse.csr_array(matrix):
+        found = ollivier_ricci(given, length=True)
+        np.testing.assert_allclose(sorted(found.kappa), sorted(WEIGHTED.kappa), atol=1e-6)

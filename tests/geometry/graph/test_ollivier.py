@@ -169,10 +169,8 @@ def test_a_sparse_matrix_equals_its_graph_and_counts_are_never_lengths():
         (nx.path_graph(3), {"alpha": 1.5}, "alpha"),
         (nx.path_graph(3), {"edges": [(0, 2)]}, "not an edge"),
         (nx.path_graph(3), {"length": "d"}, "no length"),
-        *(
-            (nx.Graph([(0, 1, {"d": d})]), {"length": "d"}, "above zero")
-            for d in (0, -1, np.nan, "x")
-        ),
+        *((nx.Graph([(0, 1, {"d": d})]), {"length": "d"}, "above zero") for d in (0, -1)),
+        *((nx.Graph([(0, 1, {"d": d})]), {"length": "d"}, "finite") for d in (np.nan, "x")),
     ],
 )
 def test_refusals(graph, options, cause):

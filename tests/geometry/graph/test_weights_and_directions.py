@@ -1,5 +1,4 @@
 from collections import Counter
-from functools import cache, partial
 from itertools import combinations
 
 import networkx as nx
@@ -8,6 +7,7 @@ import ot
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import dijkstra
 
 from curvimeter import InputError, edge_curvature, graph_controls, ollivier_ricci
 from curvimeter.geometry.graph.named import named_graph
@@ -30,8 +30,8 @@ def with_amounts(graph, lengths="real", weights="real"):
 
 
 def by_pot(graph, alpha, length, weight, masses="even"):
-    search = partial(nx.single_source_dijkstra_path_length, weight=length or (lambda *_: 1))
-    distance = cache(lambda node: search(graph, node))
+    row = {node: at for at, node in enumerate(graph)}
+    distances = dijkstra(nx.to_scipy_sparse_array(graph, weight=length))
 
     def measure(node, neighbours):
         shares = np.array([edge[weight] if weight else 1.0 for edge in neighbours.values()])
@@ -43,7 +43,8 @@ def by_pot(graph, alpha, length, weight, masses="even"):
     def kappa(u, v):
         here, a = measure(u, graph.pred[u] if graph.is_directed() else graph[u])
         there, b = measure(v, graph[v])
-        costs = np.array([[distance(x)[y] for y in there] for x in here]) / distance(u)[v]
+        between = np.ix_([row[x] for x in here], [row[y] for y in there])
+        costs = distances[between] / distances[row[u], row[v]]
         return 1 - ot.emd2(a, b, costs, numItermax=10**7)
 
     return kappa

@@ -165,3 +165,17 @@ def test_the_callers_arrays_are_left_alone():
 def test_slips_are_named(arguments, cause):
     with pytest.raises(InputError, match=cause):
         softmax_curvature(*arguments)
+
+
+@pytest.mark.parametrize("kind", [torch.float32, torch.float16, torch.bfloat16])
+def test_rounding_adds_no_dimensions(kind):
+    stream = np.random.default_rng(0)
+    left, right = stream.normal(size=(200, 3)), stream.normal(size=(3, 16)) / 4
+    hidden = stream.normal(size=(2, 16)) / 2
+    expected = softmax_curvature(left, hidden @ right.T)
+    weight = torch.tensor(left @ right).to(kind)
+    for given in [weight, *[weight.tolist()] * (kind == torch.float32)]:
+        found = softmax_curvature(given, hidden)
+        assert list(found.dimension) == [3, 3]
+        np.testing.assert_allclose(found.sectional, expected.sectional, atol=2e-3)
+    assert softmax_curvature(torch.randn(200, 16).to(kind), hidden).dimension[0] == 16

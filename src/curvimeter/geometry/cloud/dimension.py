@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 KEPT_SHARE = 0.9
+_TIE, _TIED_SHARE = 1e-4, 0.1  # a difference that rounding explains; and how many make a grid
 
 
 class Scale(TypedDict):
@@ -13,6 +14,28 @@ class Scale(TypedDict):
     distance: float  # their mean
     dimension: float
     error: float
+
+
+def has_ties(distance: np.ndarray) -> bool:
+    """Whether points often have two nearest neighbours, as on a grid. Ratios then say nothing."""
+    return bool((distance[:, 1] <= distance[:, 0] * (1 + _TIE)).mean() > _TIED_SHARE)
+
+
+def intrinsic_dimension(distance: np.ndarray) -> float:
+    return by_growth(distance)[0] if has_ties(distance) else two_nn(distance)
+
+
+def by_growth(distance: np.ndarray) -> tuple[float, float]:
+    """The slope of log count on log radius, and its standard error. Tied neighbours count half."""
+    slopes = []
+    for own in distance[:: 1 + len(distance) // 2000]:
+        starts = np.flatnonzero(np.r_[True, own[1:] > own[:-1] * (1 + _TIE)])
+        if len(starts) > 2:  # the last shell may be cut short
+            counts = 1 + (starts[:-1] + starts[1:]) / 2
+            slopes.append(np.polyfit(np.log(own[starts[:-1]]), np.log(counts), 1)[0])
+    if 2 * len(slopes) < min(len(distance), 1000):
+        return np.nan, np.nan
+    return float(np.mean(slopes)), float(np.std(slopes) / len(slopes) ** 0.5)
 
 
 def two_nn(distance: np.ndarray) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from curvimeter.errors import InputError
 from curvimeter.geometry.cloud.points import Distances, Vectors
+from curvimeter.geometry.cloud.repeats import first_of_each
 from curvimeter.io.arrays import as_numbers
 from curvimeter.threads import blocks
 
@@ -14,6 +15,7 @@ MIN_POINTS, MAX_POINTS = 50, 2**16
 METRICS = "euclidean", "cosine", "precomputed"
 _NUMBERS_AT_ONCE = 2**22
 _ROUNDING = 1e-4  # of a stored distance, as a share of the largest
+_FAR, _FAR_SHARE = 1e4, 0.05  # times the usual distance; and the most rows that may be so far
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Given:
     drawn: int  # rows that were considered: all, or a sample
     repeats: int
     zeros: int  # left out under cosine, and otherwise ordinary points
+    outliers: int  # left out
 
 
 def as_table(values: Any) -> np.ndarray:
@@ -45,8 +48,20 @@ def as_table(values: Any) -> np.ndarray:
     return table
 
 
-def looks_like_distances(table: np.ndarray) -> bool:
-    return table.shape[0] == table.shape[1] and not table.diagonal().any() and table.min() >= 0
+def metric_of(table: np.ndarray) -> str:
+    """For a caller who does not say. Coordinates are not square and symmetric, or hollow."""
+    if table.shape[0] != table.shape[1]:
+        return "euclidean"
+    corner = table[:1000, :1000].astype(float)
+    rounding = _ROUNDING * np.abs(corner).max()
+    if np.abs(corner.diagonal()).max() <= 10 * rounding and corner.min() >= -rounding:
+        return "precomputed"
+    if np.abs(corner - corner.T).max() <= rounding:
+        raise InputError(
+            "the table is square and symmetric, as similarities are, and not zero on its diagonal. "
+            "Give distances, or if its rows are coordinates, set the metric to euclidean."
+        )
+    return "euclidean"
 
 
 def given_points(table: np.ndarray, metric: str, stream: np.random.Generator) -> Given:
@@ -54,37 +69,62 @@ def given_points(table: np.ndarray, metric: str, stream: np.random.Generator) ->
         raise InputError(f"metric is {metric!r:.40}. Choose from {', '.join(METRICS)}.")
     _check_count(len(table))
     if metric == "precomputed":
-        matrix = _distances(table)
-        rows = np.flatnonzero((matrix == 0).argmax(axis=1) == np.arange(len(matrix)))
-        _check_count(len(rows))
-        kept = Distances(matrix) if len(rows) == len(matrix) else Distances(matrix).only(rows)
-        return Given(kept, float(table.max()), rows, len(matrix), len(matrix) - len(rows), 0)
+        return _given_distances(table)
     rows = np.sort(stream.permutation(len(table))[:MAX_POINTS])
+    rounding = float(np.finfo(table.dtype).eps) if table.dtype.kind == "f" else 0
     values = table[rows].astype(np.result_type(table.dtype, np.float32), copy=False)
     cosine, has_direction = metric == "cosine", values.any(axis=1)
     zeros = int((~has_direction).sum())
     usable = np.flatnonzero(has_direction) if cosine else np.arange(len(rows))
-    distinct = usable[first_of_each(values[usable] if cosine and zeros else values, cosine)]
+    compared = values[usable] if cosine and zeros else values
+    distinct = usable[first_of_each(compared, cosine, rounding)]
     _check_count(len(distinct))
-    values = values if len(distinct) == len(values) else values[distinct]
-    unit = 1 if cosine else max(float(values.max()), -float(values.min()))
+    kept = distinct if cosine else distinct[_within_reach(_radii(values, distinct), rows[distinct])]
+    values = values if len(kept) == len(values) else values[kept]
     return Given(
-        Vectors.of(values, cosine),
-        unit,
-        rows[distinct],
-        len(rows),
-        len(usable) - len(distinct),
-        zeros,
+        points=Vectors.of(values, cosine),
+        unit=1 if cosine else max(float(values.max()), -float(values.min())),
+        rows=rows[kept],
+        drawn=len(rows),
+        repeats=len(usable) - len(distinct),
+        zeros=zeros,
+        outliers=len(distinct) - len(kept),
     )
 
 
-def first_of_each(values: np.ndarray, directions: bool = False) -> np.ndarray:
-    """Rows that repeat no earlier one. Directions are compared to about six digits."""
-    first: dict[int, int] = {}
-    for at, row in enumerate(values):
-        own = (row / (np.abs(row).max() or 1)).round(6) if directions else row
-        first.setdefault(hash((own + 0.0).tobytes()), at)  # adding 0 turns −0 into 0
-    return np.array(list(first.values()), int)
+def _given_distances(table: np.ndarray) -> Given:
+    matrix, unit = _distances(table), float(table.max())
+    usual = np.median(matrix[:, :: 1 + len(matrix) // 500], axis=1)
+    # The diagonal shows what rounding has made of zero.
+    zero = max(2 * float(np.abs(table.diagonal()).max()) / (unit or 1), 1e-6 * np.median(usual))
+    distinct = np.flatnonzero((matrix <= zero).argmax(axis=1) == np.arange(len(matrix)))
+    _check_count(len(distinct))
+    rows = distinct[_within_reach(usual[distinct], distinct)]
+    points = Distances(matrix)
+    if len(rows) < len(matrix):
+        part = points.only(rows).matrix
+        points, unit = Distances(part / part.max()), unit * float(part.max())
+    repeats, outliers = len(matrix) - len(distinct), len(distinct) - len(rows)
+    return Given(points, unit, rows, len(matrix), repeats, 0, outliers)
+
+
+def _radii(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each row's largest departure from the median row."""
+    centre = np.median(values[rows[:: 1 + len(rows) // 500]], axis=0)
+    return np.concatenate([np.abs(values[own] - centre).max(axis=1) for own in _parts(values)])[
+        rows
+    ]
+
+
+def _within_reach(radii: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Beside a row such as 1e10, the others' distances are lost to rounding, in every null too."""
+    far = radii > _FAR * np.median(radii)
+    if far.mean() > _FAR_SHARE:
+        raise InputError(
+            f"{far.sum():,} rows, such as row {rows[far][0] + 1}, lie over {_FAR:,.0f} times as "
+            "far out as the others. Remove them if they mark missing values, or rescale the data."
+        )
+    return ~far
 
 
 def _distances(table: np.ndarray) -> np.ndarray:

@@ -1,9 +1,9 @@
 """Gromov's δ. It is a maximum and grows with the sample, whose size is therefore fixed."""
 
 import numpy as np
-from numba import njit
 
 from curvimeter.geometry.cloud.points import Points
+from curvimeter.kernels import kernel
 
 SIZE, SAMPLES = 100, 4
 
@@ -18,7 +18,7 @@ def relative_delta(points: Points, stream: np.random.Generator) -> float:
     return float(np.mean(found))
 
 
-@njit(nogil=True, cache=True, fastmath={"nnan", "nsz"})
+@kernel(fastmath={"nnan", "nsz"})
 def four_point_delta(distances: np.ndarray) -> float:
     """Over all fours: half the gap between the two largest sums of opposite sides."""
     gaps = np.zeros(len(distances))  # by the last point, so that the inner loop is a vector one

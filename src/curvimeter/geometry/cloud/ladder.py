@@ -16,17 +16,18 @@ CLUSTER_SIZES = 4, 8, 16, 32, 128, 512
 _MAX_DIMENSION, _MATCHING_POINTS = 2048, 2000
 
 
-def ladder(points: Vectors | Distances, seed: int) -> tuple[dict[str, Sampler], dict[str, int]]:
+def ladder(
+    points: Vectors | Distances, dimension: float, seed: int
+) -> tuple[dict[str, Sampler], dict[str, int]]:
     """The rungs, and the sizes that were fitted. Draws still need the data's normalisation."""
     coordinates, count = points.principal(), len(points)
     width = points.values.shape[1] if isinstance(points, Vectors) else coordinates.shape[1]
-    own = two_nn(nearest(points, 2).distance)
 
     def excess(sampler: Sampler) -> float:
         streams = np.random.default_rng([seed, 2]).spawn(-(-_MATCHING_POINTS // count))
         drawn = (Vectors.of(sampler(stream), points.on_sphere) for stream in streams)
         found = np.mean([two_nn(nearest(each, 2).distance) for each in drawn])
-        return float(np.nan_to_num(np.log(found / own)))
+        return float(np.nan_to_num(np.log(found / dimension)))
 
     # TwoNN reads low in many dimensions, so it is the estimates that are matched.
     too_high = cache(lambda size: excess(isotropic_noise((count, size))))

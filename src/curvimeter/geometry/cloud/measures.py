@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curvimeter.geometry.cloud.dimension import across_scales, two_nn
+from curvimeter.geometry.cloud.dimension import across_scales, intrinsic_dimension
 from curvimeter.geometry.cloud.hyperbolicity import relative_delta
 from curvimeter.geometry.cloud.neighbours import Neighbours, nearest
 from curvimeter.geometry.cloud.points import Points
@@ -21,7 +21,7 @@ def basic_measures(
     points: Points, neighbours: Neighbours, stream: np.random.Generator
 ) -> dict[str, float]:
     return {
-        "dimension": two_nn(neighbours.distance),
+        "dimension": intrinsic_dimension(neighbours.distance),
         "ollivier": mean_curvature(neighbours),
         "delta": relative_delta(points, stream),
     }

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from curvimeter.geometry.cloud.points import Points, Vectors
 from curvimeter.geometry.graph.structure import Graph, simple_graph
+from curvimeter.kernels import kernel
 from curvimeter.progress import progress
 from curvimeter.threads import blocks, run_threaded
 
@@ -75,7 +75,7 @@ def _search(
     return np.take_along_axis(index, order, 1), np.take_along_axis(squared, order, 1)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _offer_tile(
     products: np.ndarray,
     norms: np.ndarray,

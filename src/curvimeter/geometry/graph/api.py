@@ -22,7 +22,7 @@ def ollivier_ricci(
     alpha: float = 0.5,
     length: Amount = None,
     weight: Amount = None,
-    directed: bool = False,
+    directed: bool | None = None,
     *,
     masses: Masses = "even",
     edges: Any = None,
@@ -36,6 +36,9 @@ def ollivier_ricci(
     Distances are hops, or sums of `length`. `length` and `weight` name an edge attribute, or name
     or number a column; `True` takes a matrix's entries. If `directed`, mass goes along directed
     paths, from u and the nodes before it to v and the nodes after it.
+
+    A path is read as the command reads it, with the directions, `weight` and `length` that the
+    file states. `directed=False` and `weight=False` set those aside.
 
     `edges`, one pair or several, limits the rows, not the graph. Self-loops are dropped, and
     repeated edges count once, at their shortest length and their total weight.
@@ -56,7 +59,7 @@ def edge_curvature(
     alpha: float = 0.5,
     length: Amount = None,
     weight: Amount = None,
-    directed: bool = False,
+    directed: bool | None = None,
     *,
     masses: Masses = "even",
     edges: Any = None,
@@ -80,7 +83,7 @@ def ricci_flow(
     alpha: float = 0.5,
     length: Amount = None,
     weight: Amount = None,
-    directed: bool = False,
+    directed: bool | None = None,
     *,
     masses: Masses = "even",
     steps: int = 20,
@@ -102,7 +105,7 @@ def ricci_communities(
     alpha: float = 0.5,
     length: Amount = None,
     weight: Amount = None,
-    directed: bool = False,
+    directed: bool | None = None,
     *,
     masses: Masses = "exponential",
     steps: int = 20,
@@ -132,7 +135,7 @@ def graph_controls(
     alpha: float = 0.5,
     length: Amount = None,
     weight: Amount = None,
-    directed: bool = False,
+    directed: bool | None = None,
     *,
     masses: Masses = "even",
     replicates: int = 99,
@@ -158,7 +161,7 @@ def prepared(
     alpha: float,
     length: Amount = None,
     weight: Amount = None,
-    directed: bool = False,
+    directed: bool | None = None,
     masses: str = "even",
 ) -> NamedGraph:
     if not (isinstance(alpha, Real) and 0 <= alpha <= 1):
@@ -166,11 +169,11 @@ def prepared(
     for name, value in ("length", length), ("weight", weight):
         if not isinstance(value, str | Integral | np.bool_ | None):
             raise InputError(f"{name} is {value!r:.40}. Name the attribute or column that has it.")
-    if not isinstance(directed, bool | np.bool_):
+    if not isinstance(directed, bool | np.bool_ | None):
         raise InputError(f"directed is {directed!r:.40}. Choose True or False.")
     if masses not in ("even", "exponential"):
         raise InputError(f'masses is {masses!r:.40}. Choose "even" or "exponential".')
-    source = named_graph(graph, length, weight, bool(directed))
+    source = named_graph(graph, length, weight, None if directed is None else bool(directed))
     return replace(source, graph=replace(source.graph, exponential=masses == "exponential"))
 
 

@@ -1,5 +1,7 @@
 """A named graph's results, as tables and as a network with the input's own attributes."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -72,7 +74,8 @@ def network(source: NamedGraph, edges: np.ndarray, columns: Columns, by_node: Co
     """Every node and edge as it was listed, loops and repeats too. A node gets its edges' means."""
     listed, graph = source.listed, source.graph
     means = {name: node_means(graph.nodes, edges, values) for name, values in columns.items()}
-    added = dict(zip(source.names, _rows(means | by_node), strict=True))
+    of_nodes = _beside(means | by_node, listed.nodes.values())
+    added = dict(zip(source.names, _rows(of_nodes), strict=True))
     nodes = [
         (listed.ids.get(name, name), listed.nodes.get(name, {}) | added.get(name, {}))
         for name in listed.nodes | added
@@ -80,10 +83,21 @@ def network(source: NamedGraph, edges: np.ndarray, columns: Columns, by_node: Co
     pairs = np.array(listed.ends, np.int64).reshape(-1, 2)
     own = listed.attributes or [{}] * len(pairs)
     pairs, own = np.r_[pairs, pairs[listed.two_way, ::-1]], own + [own[at] for at in listed.two_way]
-    ids, rows = [listed.ids.get(name, name) for name in source.names], [*_rows(columns), {}]
+    ids = [listed.ids.get(name, name) for name in source.names]
+    rows = [*_rows(_beside(columns, own)), {}]
     listing = zip(pairs.tolist(), own, places_in(edges, pairs, graph.directed), strict=True)
     links = [(ids[u], ids[v], kept | rows[at]) for (u, v), kept, at in listing]
     return Network(nodes, links, graph.directed)
+
+
+def _beside(columns: Columns, own: Iterable[Attributes]) -> Columns:
+    """The input's attributes keep their names, and one of ours that would clash gains a prefix."""
+    taken = {name for attributes in own for name in attributes}
+
+    def free(name: str) -> str:
+        return free(f"curvimeter_{name}") if name in taken else name
+
+    return {free(name): values for name, values in columns.items()}
 
 
 def _rows(columns: Columns) -> list[Attributes]:

@@ -61,6 +61,8 @@ def torch_algebra(device: str) -> Algebra:
         factor, failed = torch.linalg.cholesky_ex(matrix)
         return None if failed else factor
 
+    # torch loads its CUDA solvers on first use, and fails if two threads do so (pytorch#90613).
+    cholesky(torch.eye(2, device=device))
     return Algebra(
         torch,
         lambda array, dtype=None: torch.as_tensor(array, dtype=dtype, device=device),

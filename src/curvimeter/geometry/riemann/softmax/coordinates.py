@@ -10,6 +10,9 @@ from curvimeter.threads import blocks, run_threaded
 
 ROWS_AT_ONCE, SAMPLE_A_DIMENSION = 4096, 4
 EXACT_OPERATIONS = 2e9
+# float32 allows for the sums that made a product; the narrower types are only rounded to.
+_SINGLE_PRECISION, _HALF_PRECISION = 1e-6, {"float16": 2.0**-10, "bfloat16": 2.0**-7}
+_GAP = 10  # between the thinnest real direction and the widest that rounding made
 Reader = Callable[[slice], np.ndarray]  # gives a float64 copy of some rows
 
 
@@ -17,7 +20,9 @@ def is_small(size: int, rank: int) -> bool:
     return size * rank * min(size, rank**2) <= EXACT_OPERATIONS
 
 
-def whitened(read: Reader, size: int, width: int, threads: int) -> tuple[np.ndarray, np.ndarray]:
+def whitened(
+    read: Reader, size: int, width: int, stored_as: str, threads: int
+) -> tuple[np.ndarray, np.ndarray]:
     """The rows, in float32 unless the family is small, and the map that takes states there."""
     if size < 3 or width < 2:
         raise InputError("curvature needs three tokens and two dimensions or more. Give more.")
@@ -39,6 +44,10 @@ def whitened(read: Reader, size: int, width: int, threads: int) -> tuple[np.ndar
         for own in parts:
             factor = qr(np.r_[factor, (shifted(own) - mean) / units], mode="r")[0][:width]
         _, spread, axes = np.linalg.svd(factor / np.sqrt(size), full_matrices=False)
+    noise = _noise_of(stored_as, read(sample))
+    units, spread, axes = _beyond_rounding(
+        units, spread, axes, np.hypot(mean + first, units), noise
+    )
     rank = int((spread > 1e-11 * spread[0]).sum())
     if rank < 2:
         raise InputError("the rows of weight lie on a line, which has no curvature. Give others.")
@@ -54,6 +63,30 @@ def whitened(read: Reader, size: int, width: int, threads: int) -> tuple[np.ndar
 
     run_threaded(fill, parts, threads)
     return rows, units[:, None] * axes * spread
+
+
+def _noise_of(stored_as: str, sample: np.ndarray) -> float:
+    """The most that rounding adds to a row, as a share. float32 may have been widened since."""
+    if stored_as in _HALF_PRECISION:
+        return _HALF_PRECISION[stored_as]
+    with np.errstate(over="ignore"):
+        return _SINGLE_PRECISION if (sample.astype(np.float32) == sample).all() else 0
+
+
+def _beyond_rounding(
+    units: np.ndarray, spread: np.ndarray, axes: np.ndarray, sizes: np.ndarray, noise: float
+) -> tuple[np.ndarray, ...]:
+    """Without the directions that only rounding made, which whitening would raise to full size.
+
+    Rounding is alike in all columns once each is measured by its size, and not by its spread.
+    """
+    if not noise or spread[-1] * (units / sizes).min() > noise:
+        return units, spread, axes
+    _, by_size, turned = np.linalg.svd(spread[:, None] * axes * units / sizes, full_matrices=False)
+    rank = int((by_size > noise).sum())
+    if 0 < rank < len(by_size) and by_size[rank - 1] > _GAP * by_size[rank]:
+        return sizes, by_size[:rank], turned[:rank]
+    return units, spread, axes
 
 
 def _axes(read: Reader, parts: list[slice], threads: int) -> tuple[np.ndarray, ...]:

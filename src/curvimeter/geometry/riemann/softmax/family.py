@@ -48,7 +48,8 @@ class Family:
             return finite_numbers(weight[own if len(tokens) == size else tokens[own]], "weight")
 
         with serial_blas():
-            rows, to_span = whitened(read, len(tokens), width, threads)
+            stored_as = str(weight.dtype).removeprefix("torch.")
+            rows, to_span = whitened(read, len(tokens), width, stored_as, threads)
         algebra = algebra_on("cpu" if is_small(*rows.shape) else device)
         return cls(algebra.put(rows), to_span, shift, tokens, algebra, threads)
 
