@@ -1,12 +1,18 @@
 """A document of any length, and where one ends among lines or rows."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import NamedTuple
 
+from curvimeter.io.notes import Notes
+
 PART_CHARACTERS = 2**20
 WIKI_TITLE = re.compile(r" ?= [^=\n].* =[ \n]*")
+_END_OF_TEXT = re.compile(
+    r"^[ \t]*(?:<\|end_?of_?text\|>|</s>|<eos>|<｜end▁of▁sentence｜>)[ \t]*(?:\n|\Z)", re.MULTILINE
+)
 
 
 class Document(NamedTuple):
@@ -15,6 +21,8 @@ class Document(NamedTuple):
     text: str
     domain: str = ""
     rest: Iterable[str] = ()
+    number: int | None = None  # its place in the source, if it comes out of order
+    stretch: int | None = None  # if it is only this piece of a long document
 
     def parts(self) -> Iterator[str]:
         return chain([self.text], self.rest)
@@ -25,6 +33,40 @@ def from_parts(texts: Iterable[str], domain: str) -> Document:
     parts = _gathered(texts)
     first, second = next(parts, ""), next(parts, None)
     return Document(first, domain, () if second is None else chain([second], parts))
+
+
+def divided(
+    blocks: Iterable[str], kind: str | None, domain: str, notes: Notes
+) -> Iterator[Document]:
+    """Of one file or row. An end-of-text token on a line of its own always ends a document."""
+    for ended, parts in groupby(_marked_ends(blocks, notes), lambda part: part is None):
+        if ended:
+            continue
+        texts = filter(None, parts)
+        if kind in (None, "file"):
+            yield from_parts(texts, domain)
+            continue
+        lines = chain.from_iterable(map(io.StringIO, texts))
+        if kind == "paragraph":
+            yield from paragraphs(lines, domain)
+        else:
+            rows = (Document(line, domain) for line in lines)
+            yield from articles(rows) if kind == "article" else rows
+
+
+def _marked_ends(blocks: Iterable[str], notes: Notes) -> Iterator[str | None]:
+    """The text in runs of whole lines, with None in place of each end-of-text line."""
+    begun: list[str] = []
+    for block in chain(blocks, [None]):
+        lines, newline, rest = (block or "").rpartition("\n")
+        if newline or block is None:
+            text, begun = "".join([*begun, lines, newline]), []
+            first, *others = _END_OF_TEXT.split(text) if "<" in text else [text]
+            notes.count("end-of-text lines that separate documents", times=len(others))
+            yield from [first] if first else []
+            for other in others:
+                yield from [None, other] if other else [None]
+        begun.append(rest)
 
 
 def paragraphs(lines: Iterable[str], domain: str) -> Iterator[Document]:

@@ -14,15 +14,21 @@ from curvimeter.text.tokenizing import document_pieces, encode, start_tokens
 from curvimeter.text.windows import MIN_TOKENS, Window
 
 CHARACTERS_A_TOKEN = 4
-MAX_CHARACTERS = 2**26  # read no further, since a hub stream may have no practical end
+MAX_CHARACTERS = 2**26  # of a source that is read from its start, as a hub's endless stream is
 
 
 def sample_passages(
-    documents: Iterable[Document], tokenizer: Tokenizer, count: int, window: int, seed: int
+    documents: Iterable[Document],
+    tokenizer: Tokenizer,
+    count: int,
+    window: int,
+    seed: int,
+    characters: float = MAX_CHARACTERS,
 ) -> list[Window]:
     """Up to `count` passages of at most `window` tokens, in order. Repeats count once."""
     kept: dict[bytes, tuple[int, int, str]] = {}
-    for place, (number, text) in enumerate(_cut(documents, CHARACTERS_A_TOKEN * window)):
+    cut = _cut(documents, CHARACTERS_A_TOKEN * window, characters)
+    for place, (number, text) in enumerate(cut):
         if len(text.strip()) >= MIN_TOKENS:
             kept.setdefault(blake2b(f"{seed} {text}".encode()).digest(), (place, number, text))
         if len(kept) > 8 * count:  # some will have too few tokens
@@ -37,13 +43,13 @@ def sample_passages(
     return [passages[place] for place in sorted(passages)]
 
 
-def _cut(documents: Iterable[Document], size: int) -> Iterator[tuple[int, str]]:
+def _cut(documents: Iterable[Document], size: int, characters: float) -> Iterator[tuple[int, str]]:
     """Before white space where there is any, so that words keep their usual tokens."""
     pattern, read = re.compile(rf".{{1,{size}}}(?=\s|\Z)|.{{1,{size}}}", re.DOTALL), 0
     for number, document in enumerate(documents):
         for piece in document_pieces(document):
             yield from ((number, text) for text in pattern.findall(piece))
-            if (read := read + len(piece)) > MAX_CHARACTERS:
+            if (read := read + len(piece)) > characters:
                 return
 
 

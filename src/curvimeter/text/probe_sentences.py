@@ -10,7 +10,7 @@ from curvimeter import limits
 from curvimeter.errors import InputError
 from curvimeter.io.columns import MissingColumnError, as_label
 from curvimeter.io.notes import Notes
-from curvimeter.io.tables import read_rows
+from curvimeter.io.tables import read_records
 
 BUILTIN_SENSES = Path(__file__).with_name("word_senses.csv")
 
@@ -52,7 +52,7 @@ def read_senses(path: Path, encoding: str = "utf-8") -> list[Sentence]:
     notes, sentences = Notes(path), []
     senses: dict[str, Counter[str]] = defaultdict(Counter)
     try:
-        rows = read_rows(path, ["word", "sense", "text"], ["word_index"], encoding, notes)
+        rows = read_records(path, ["word", "sense", "text"], ["word_index"], encoding, notes)
         for number, row in enumerate(rows, 1):
             sentences.append(sentence := _sentence(f"{path} row {number}", row))
             senses[sentence.word][sentence.sense] += 1

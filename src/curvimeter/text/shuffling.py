@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numba import njit
 
+from curvimeter.kernels import kernel
 from curvimeter.text.token_table import CHUNK_TOKENS, Chunk
 
 
@@ -35,7 +35,7 @@ def shuffled_within(chunks: Iterable[Chunk], generator: np.random.Generator) -> 
         yield chunk
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _shuffle_runs(tokens: np.ndarray, run: np.ndarray, uniform: np.ndarray) -> None:
     start = 0
     for at in range(1, len(tokens)):

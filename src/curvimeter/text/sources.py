@@ -1,147 +1,175 @@
 """Documents from a local file or folder, a hub data set or a built-in corpus."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 from curvimeter.errors import InputError
 from curvimeter.io.columns import MissingColumnError, as_label
 from curvimeter.io.hub_data import dataset_commit, dataset_rows
-from curvimeter.io.notes import Notes
-from curvimeter.io.streams import read_blocks, read_lines, suffix_of
-from curvimeter.io.tables import TABLE_SUFFIXES, Row, read_rows
-from curvimeter.text import pydocs
-from curvimeter.text.documents import WIKI_TITLE, Document, articles, from_parts, paragraphs
+from curvimeter.io.notes import Notes, log
+from curvimeter.io.paths import expanded, shown
+from curvimeter.io.streams import read_blocks
+from curvimeter.io.tables import Record, read_records
+from curvimeter.text import kinds, pydocs
+from curvimeter.text.documents import WIKI_TITLE, Document, articles, divided
+from curvimeter.text.folders import source_files
 
-TEXT_SUFFIXES = (".txt", ".md", ".text", ".markdown", ".rst", ".raw")
+_CHAT_COLUMN = re.compile(r"messages|conversations?|chat|dialog(ue)?|turns")
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where text comes from. Exactly one of `path`, `dataset` and `builtin` is set."""
+    """Where text comes from. Exactly one of `path`, `dataset` and `builtin` is set.
+
+    An option that is None is decided from the source. One that is set is obeyed, or refused.
+    """
 
     path: str | None = None
     dataset: str | None = None
     builtin: str | None = None
     config: str | None = None
-    split: str = "train"
+    split: str | None = None
     revision: str | None = None
-    column: str = "text"
+    column: str | None = None
     domain_column: str | None = None
     encoding: str = "utf-8"
-    documents: str = "file"
+    documents: str | None = None
+    take: str | None = None
+
+    @property
+    def name(self) -> str:
+        """As the user gave it."""
+        return str(self.path or self.dataset or self.builtin)
 
     @property
     def label(self) -> str:
-        return str(self.path or self.dataset or self.builtin)
+        """For results and pages."""
+        return shown(self.name)
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether a cap takes documents from throughout it. A hub's stream may have no end."""
+        return self.take != "first" and bool(self.path or (self.dataset and self.is_local))
+
+    @property
+    def is_local(self) -> bool:
+        return not self.dataset or Path(self.dataset).is_dir()
 
 
-def read_documents(source: Source) -> Iterator[Document]:
+def read_documents(source: Source, notes: Notes | None = None) -> Iterator[Document]:
     """The source's documents in order, lazily, without the blank ones. Says what it read."""
-    notes, count = Notes(source.label), 0
+    notes, count = notes or Notes(source.name), 0
     documents: Iterable[Document]
     if source.builtin:
         for caveat in pydocs.version_caveats():
-            notes.warn(caveat)
+            log.warning("warning: %s", caveat)
         corpus = pydocs.prose if source.builtin == "pydocs" else pydocs.code
         documents = (Document(text, domain) for text, domain in corpus())
     elif source.dataset:
-        place = source.dataset, source.config, source.split, source.revision
+        place = source.dataset, source.config, source.split or "train", source.revision
         documents = _from_rows(source, dataset_rows(*place, *_wanted_columns(source)), notes)
     else:
         documents = _local_documents(source, notes)
     try:
-        for document in documents:
+        for document in kinds.refusing_chats(documents, source.name):
             if document.text.strip():
                 count += 1
                 yield document
             else:
                 notes.count("empty documents passed over")
     except GeneratorExit:
-        notes.say(f"reading stopped at document {count:,}, with enough text")
+        notes.say(f"its first {_counted(count, notes)}, which gave enough text")
         raise
     if not count:
-        raise InputError(f"{source.label} holds no text. Name a source that has some.")
-    notes.say(f"{count:,} document{'s' * (count > 1)}")
-
-
-def source_files(path: Path, notes: Notes | None = None) -> list[Path]:
-    """The file itself, or the text files below a folder (its tables, if it has no text files)."""
-    if path.is_file():
-        return [path]
-    if not path.is_dir():
-        raise InputError(f"{path} does not exist. Correct the path, or run `dvc pull`.")
-    notes = notes or Notes(path)
-    texts: list[Path] = []
-    tables: list[Path] = []
-    for file in sorted(path.rglob("*")):
-        name = file.relative_to(path)
-        if file.is_dir():
-            notes.count("links to folders passed over", name, file.is_symlink())
-        elif any(part[0] == "." for part in name.parts):
-            notes.count("hidden files passed over", name)
-        elif not file.is_file() or suffix_of(file) not in (*TEXT_SUFFIXES, *TABLE_SUFFIXES):
-            notes.count("files passed over, being neither text nor tables", name)
-        else:
-            (texts if suffix_of(file) in TEXT_SUFFIXES else tables).append(file)
-    if texts and tables:
-        raise InputError(
-            f"{path} holds both text files ({texts[0].name}) and tables ({tables[0].name}). "
-            "Name one file, or a folder with one kind."
-        )
-    if not texts + tables:
-        raise InputError(f"{path} holds no .txt, .md or table files. Name a folder that does.")
-    return texts + tables
+        raise InputError(f"{source.name} holds no text. Name a source that has some.")
+    notes.say(_counted(count, notes))
 
 
 def resolved_revision(source: Source) -> dict[str, str]:
     """`{data set: commit}` for a hub source, and nothing for any other."""
     commit = source.dataset and dataset_commit(source.dataset, source.revision)
-    return {source.label: commit} if commit else {}
+    return {source.name: commit} if commit else {}
+
+
+def _counted(count: int, notes: Notes) -> str:
+    return f"{count:,} document{'s' * (count > 1)}{notes.form}"
 
 
 def _local_documents(source: Source, notes: Notes) -> Iterator[Document]:
-    root = Path(str(source.path)).expanduser()
-    for file in source_files(root, notes):
-        domain = "".join(file.relative_to(root).parts[:-1][:1])
-        if suffix_of(file) in TABLE_SUFFIXES:
-            rows = read_rows(file, *_wanted_columns(source), source.encoding, notes)
-            yield from _from_rows(source, rows, notes)
-        elif source.documents == "file":
-            yield from_parts(read_blocks(file, source.encoding), domain)
-        elif source.documents == "paragraph":
-            yield from paragraphs(read_lines(file, source.encoding), domain)
-        else:
-            lines = (Document(line, domain) for line in read_lines(file, source.encoding))
-            yield from articles(lines) if source.documents == "article" else lines
+    root = expanded(source.name)
+    files = source_files(root, source.split, source.config, notes)
+    chosen = [name for name in (source.split, source.config) if name]
+    # One file speaks for the others of its suffix.
+    examples = {file.suffix: file for file in reversed(files)}
+    are_tables = {suffix: _is_table(file, source) for suffix, file in examples.items()}
+    if tables := [file for file in files if are_tables[file.suffix]]:
+        columns = _wanted_columns(source)
+        rows = (read_records(file, *columns, source.encoding, notes) for file in tables)
+        yield from _from_rows(source, chain.from_iterable(rows), notes)
+    for file in (file for file in files if not are_tables[file.suffix]):
+        folders = [name for name in file.relative_to(root).parts[:-1] if name not in chosen]
+        notes.form = (
+            f" of plain text, by {source.documents}" if source.documents else " of plain text"
+        )
+        blocks = read_blocks(file, source.encoding)
+        yield from divided(blocks, source.documents, "".join(folders[:1]), notes)
+
+
+def _is_table(file: Path, source: Source) -> bool:
+    if kinds.is_table(file, source.column, source.encoding):
+        return True
+    if option := "column" if source.column else source.domain_column and "domain_column":
+        raise InputError(
+            f'{file} is plain text, or has no header that names "{getattr(source, option)}". '
+            f"Give it one, or leave <setting>{option} out."
+        )
+    if not source.documents:
+        kinds.check_prose(file, source.encoding)
+    return False
 
 
 def _wanted_columns(source: Source) -> tuple[list[str], list[str]]:
-    if source.domain_column:
-        return [source.column, source.domain_column], []
-    return [source.column], ["domain"]
+    column = source.column or "text"
+    return ([column, source.domain_column], []) if source.domain_column else ([column], ["domain"])
 
 
-def _from_rows(source: Source, rows: Iterable[Row], notes: Notes) -> Iterator[Document]:
-    documents = (_from_row(source, row) for row in rows)
+def _from_rows(source: Source, rows: Iterable[Record], notes: Notes) -> Iterator[Document]:
+    column = source.column or "text"
+    documents = (_from_row(source, column, row) for row in rows)
     try:
-        if source.documents == "article":
-            yield from articles(documents)
+        first = list(islice(documents, 2))
+        # WikiText has a line in each row, and begins with a title, after an empty row.
+        titled = any(own.text.startswith(" = ") and WIKI_TITLE.fullmatch(own.text) for own in first)
+        kind = source.documents or ("article" if titled else "file")
+        notes.form = f' from the column "{column}", by {"row" if kind == "file" else kind}'
+        if kind == "article":
+            yield from articles(chain(first, documents))
             return
-        for document in documents:
-            if document.text.startswith(" = ") and WIKI_TITLE.fullmatch(document.text):
-                notes.count("rows that are titles (documents: article joins rows at them)")
-            yield document
+        for document in chain(first, documents):
+            if kind == "file" and "<" not in document.text:
+                yield document
+            else:
+                yield from divided([document.text], kind, document.domain, notes)
     except MissingColumnError as error:
-        setting = "column" if error.column == source.column else "domain_column"
+        if any(_CHAT_COLUMN.fullmatch(name.lower()) for name in error.found) and not source.column:
+            raise InputError(f"{source.name} holds chats, {kinds.CHATS_UNREAD}") from error
+        setting = "column" if error.column == column else "domain_column"
         raise InputError(f"{error} Set <setting>{setting}.") from error
 
 
-def _from_row(source: Source, row: Row) -> Document:
-    text = "" if row[source.column] is None else row[source.column]
+def _from_row(source: Source, column: str, row: Record) -> Document:
+    text = "" if row[column] is None else row[column]
+    is_chat = isinstance(text, list) and any(isinstance(turn, dict) for turn in text)
+    if is_chat or (
+        isinstance(text, str) and re.match(r"""\[\{['"](role|content|from)['"]:""", text)
+    ):
+        raise InputError(f'column "{column}" of {source.name} holds chats, {kinds.CHATS_UNREAD}')
     if not isinstance(text, str):
         raise InputError(
-            f'column "{source.column}" of {source.label} holds {type(text).__name__} '
+            f'column "{column}" of {source.name} holds {type(text).__name__} '
             "values, not text. Set <setting>column."
         )
     # JSON can spell half of a surrogate pair, which no tokenizer accepts.

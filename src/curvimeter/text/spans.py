@@ -1,6 +1,7 @@
 """A corpus as spans of token ids, in bounded memory, with a cap that draws from every domain."""
 
 import struct
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -33,8 +34,9 @@ class Span(NamedTuple):
 
 
 class _Piece(NamedTuple):
-    document: int
-    number: int
+    turn: int  # of its document, in the order of reading
+    number: int  # among that document's pieces
+    place: tuple[int, int]  # the same two in the source, which may have another order
     domain: str
     text: str
 
@@ -46,7 +48,7 @@ def tokenize(
     balance: bool,
     shards: Sequence[Path] = (),
 ) -> Iterator[Span]:
-    """At most `cap` tokens, in document order.
+    """At most `cap` tokens from the documents that come first, in the order of their source.
 
     With `balance`, labelled documents are read to the end, since a domain may come last, and
     domains share the cap equally. Otherwise reading stops at the cap. A piece that one of `shards`
@@ -57,14 +59,20 @@ def tokenize(
         spool = files.enter_context(TemporaryFile())
         ready = (_stored(files.enter_context(path.open("rb"))) for path in shards)
         encode = _after(merge(*ready, key=itemgetter(0)), tokenizer)
+        index = array("q")  # for each piece: its place, its domain, and its start and size here
         for piece, ids in _encoded(documents, encode, limit, balance, sizes):
-            _store(spool, piece.document, domains.setdefault(piece.domain, len(domains)), ids)
-        spool.seek(0)
-        room, names = _quotas(sizes, limit), list(domains)
-        for (document, domain), ids in _stored(spool):
-            if len(kept := ids[: room[names[domain]]]):
-                room[names[domain]] -= len(kept)
-                yield Span(document, names[domain], kept)
+            domain = domains.setdefault(piece.domain, len(domains))
+            index.extend([*piece.place, domain, spool.tell(), len(ids)])
+            spool.write(ids.tobytes())
+        pieces, quotas, names = np.array(index).reshape(-1, 5), _quotas(sizes, limit), list(domains)
+        for domain, name in enumerate(names):
+            own = pieces[:, 2] == domain
+            pieces[own, 4] = np.diff(pieces[own, 4].cumsum().clip(max=quotas[name]), prepend=0)
+        for document, _, domain, start, size in pieces[np.lexsort(pieces[:, 1::-1].T)]:
+            if size:
+                spool.seek(start)
+                ids = np.frombuffer(spool.read(4 * size), np.int32)
+                yield Span(int(document), names[domain], ids)
 
 
 def write_shard(
@@ -79,12 +87,12 @@ def write_shard(
     """One piece in every `shards`, up to a little over this shard's share of the cap."""
 
     def is_own(piece: _Piece) -> bool:
-        return (piece.document + piece.number) % shards == shard
+        return (piece.turn + piece.number) % shards == shard
 
     limit, encode = np.inf if cap is None else 1.02 * cap / shards, _after(iter(()), tokenizer)
     with path.open("wb") as file:
         for piece, ids in _encoded(documents, encode, limit, balance, Counter(), is_own):
-            _store(file, piece.document, piece.number, ids)
+            _store(file, piece.turn, piece.number, ids)
 
 
 def fair_share(sizes: Iterable[int], cap: float) -> float:
@@ -110,15 +118,16 @@ def _encoded(
     share = np.inf
 
     def wanted() -> Iterator[_Piece]:
-        for number, document in enumerate(documents):
+        for turn, document in enumerate(documents):
             domain = document.domain
+            number = turn if document.number is None else document.number
             may_gain_a_domain = balance and (domain or any(sizes))
             if not may_gain_a_domain and sizes.total() >= limit:
                 return
             for at, text in enumerate(document_pieces(document)):
                 if sizes[domain] >= share:
                     break
-                yield _Piece(number, at, domain, text)
+                yield _Piece(turn, at, (number, document.stretch or at), domain, text)
 
     with progress(None, "tokens", total=limit if limit < np.inf else None, unit_scale=True) as bar:
         for batch in _batches(filter(is_own, wanted()), min(BATCH_CHARACTERS, 4 * limit)):

@@ -1,7 +1,10 @@
 """Documents to token ids, in bounded memory, with a cap that draws from every domain."""
 
+import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -12,6 +15,8 @@ from curvimeter.text.documents import Document
 PIECE_CHARACTERS = 2**16
 # Cutting just before a lone space leaves a byte-level BPE's tokens unchanged.
 _LAST_WORD_START = re.compile(r".*\S(?= \S)", re.DOTALL)
+# Shows a changed normalizer or splitter, which the vocabulary does not.
+_SAMPLE = "The Quick brown fox's 1,234.5 café—naïve  JUMPS\n\tover_it (Ⅳ ﬁ) 言語 язык!"
 
 
 def load_tokenizer(path: Path) -> Tokenizer:
@@ -27,6 +32,25 @@ def as_plain_text(tokenizer: Tokenizer) -> Tokenizer:
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True
     return tokenizer
+
+
+def tokenizer_digest(tokenizer: Tokenizer) -> str:
+    """Tells one tokenizer from another, however its file is laid out."""
+    described = sorted(tokenizer.get_vocab().items()), tokenizer.encode(_SAMPLE).ids
+    return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:16]
+
+
+def check_rows(tokenizer: Tokenizer, rows: int, model: str) -> None:
+    """A special token needs no row, since text never gives one."""
+    added = tokenizer.get_added_tokens_decoder().items()
+    unused = {number for number, token in added if token.special} - {
+        *chain(*_around_a_text(tokenizer))
+    }
+    if (size := 1 + max(set(tokenizer.get_vocab().values()) - unused)) > rows:
+        raise InputError(
+            f"the tokenizer of {model} has {size:,} tokens, and its embeddings have {rows:,} rows. "
+            "Call resize_token_embeddings after adding tokens, or use the original tokenizer."
+        )
 
 
 def check_text(text: object) -> None:
@@ -98,6 +122,9 @@ def pieces(text: str) -> Iterator[str]:
 
 def document_pieces(document: Document) -> Iterator[str]:
     """`pieces` of the document without the space around it, read as they are asked for."""
+    if document.stretch is not None:
+        yield document.text
+        return
     unread = ""
     for part in document.parts():
         text = unread + part if unread else part.lstrip()
