@@ -2,20 +2,21 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
 
 import torch
 import transformers
+from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 
 from curvimeter.errors import InputError
 from curvimeter.io.hub import ModelRef
 from curvimeter.models.backbones.configurations import context_limit, rebuilt
-from curvimeter.models.backbones.loading import SUPPORTED, explained
-from curvimeter.threads import run_threaded
+from curvimeter.models.backbones.loading import SUPPORTED, check_own_tokenizer, explained
 
 LOGITS_AT_ONCE = 2**24
 LOGITS_IN_CPU_CACHE = 2**19
@@ -23,15 +24,15 @@ LogitFunction = Callable[[Tensor], Tensor]
 Result = TypeVar("Result")
 
 
-@contextmanager
-def _serial_torch() -> Iterator[int]:
-    """Gives the number of threads that torch had."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield threads
-    finally:
-        torch.set_num_threads(threads)
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def _keep_to_this_thread() -> None:
+    """OpenMP's count is each thread's own, where `torch.set_num_threads` is the whole process's."""
+    torch.get_num_threads()  # torch sets a new thread's count on its first call, so that goes first
+    _openmp().limit(limits=1)
 
 
 class Backbone(nn.Module):
@@ -68,6 +69,7 @@ class Backbone(nn.Module):
                 f"{reference.name} lacks weights that a causal model needs, such as "
                 f"{min(loading['missing_keys'])}. Choose a causal language model."
             )
+        check_own_tokenizer(reference, model)
         return cls(model)._checked_causal(reference)
 
     @classmethod
@@ -145,8 +147,10 @@ class Backbone(nn.Module):
         # From logits of about 1 to logits far beyond any cap.
         probes = direction / direction.norm() ** 2 * weight.new_tensor([0, 1, 30, 1000])[:, None]
         one_token = torch.zeros(1, 1, dtype=torch.long, device=self.device)
-        logits = self._run(one_token, lambda _: probes[None])[0].double()
-        linear = nn.functional.linear(probes, weight).double()
+        logits = self._run(one_token, lambda _: probes[None])[0]
+        # On the CPU, since Apple's GPUs have no float64.
+        logits = logits.cpu().double()
+        linear = nn.functional.linear(probes, weight).cpu().double()
         scale = ((logits - logits[0])[-1] @ linear[-1] / linear[-1].square().sum()).item()
         residue = (logits - logits[0] - scale * linear).norm(dim=1)
         if not (residue <= 0.02 * logits.norm(dim=1)).all():
@@ -171,14 +175,14 @@ class Backbone(nn.Module):
         On a CPU they come in slices that stay in its cache. Those are too small for threads to
         share, so each thread takes whole ones.
         """
-        step, found = self.rows_at_once, []
+        step, found = self.rows_at_once, list[Result]()
         small = max(2, LOGITS_IN_CPU_CACHE // self.vocabulary) if hidden.is_cpu else step
-        for rows, wanted in zip(hidden.split(step), targets.split(step), strict=True):
-            slices = list(zip(to_logits(rows).split(small), wanted.split(small), strict=True))
-            with _serial_torch() as threads:
-                found += run_threaded(
-                    lambda own: measure(own[0].float(), own[1]), slices, min(threads, len(slices))
-                )
+        threads = torch.get_num_threads()
+        with ThreadPoolExecutor(threads, initializer=_keep_to_this_thread) as pool:
+            each = pool.map if threads > 1 and hidden.is_cpu else map
+            for rows, wanted in zip(hidden.split(step), targets.split(step), strict=True):
+                slices = zip(to_logits(rows).split(small), wanted.split(small), strict=True)
+                found += each(lambda own: measure(own[0].float(), own[1]), slices)
         return found
 
     def _run(self, ids: Tensor, before_output: Callable[[Tensor], Tensor]) -> Tensor:

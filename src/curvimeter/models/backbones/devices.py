@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 import torch
+from filelock import FileLock, Timeout
 
 from curvimeter.errors import InputError
 
@@ -64,17 +65,14 @@ def claim_gpus(count: int) -> dict[str, str]:
 
 def _lock(names: list[str], count: int) -> list[str]:
     """All or none, so that two jobs cannot each wait for the other's GPU."""
-    import fcntl  # not on Windows, where scoring needs no claim
-
     # Slurm numbers the GPUs of each allocation from 0.
     scope = f"{os.getuid()}-{os.uname().nodename}-{os.environ.get('SLURM_JOB_ID', '')}"
     mine = []
     with ExitStack() as files:
         for name in names:
             path = Path(gettempdir(), f"curvimeter-gpu-{scope}-{name.replace('/', '-')}")
-            file = files.enter_context(path.open("a"))
-            with suppress(BlockingIOError):
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            with suppress(Timeout):
+                files.enter_context(FileLock(path, timeout=0, thread_local=False))
                 mine.append(name)
             if len(mine) == count:
                 _held.push(files.pop_all())

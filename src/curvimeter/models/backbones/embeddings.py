@@ -6,6 +6,7 @@ from safetensors import SafetensorError, safe_open
 from curvimeter.errors import InputError, first_line
 from curvimeter.io.hub import ModelRef
 from curvimeter.io.vector_files import read_tensor
+from curvimeter.text.tokenizing import check_rows, load_tokenizer
 
 _USUAL_NAMES = (
     "wte.weight", "embed_tokens.weight", "word_embeddings.weight", "embed_in.weight",
@@ -41,4 +42,12 @@ def input_embeddings(
     setting: str = "embeddings.tensor",
 ) -> np.ndarray:
     filename, name = embedding_file(model, tensor, setting)
-    return np.asarray(read_tensor(model.file(filename), name)[ids], np.float32)
+    table = read_tensor(model.file(filename), name)
+    if table.dtype.kind != "f":
+        model.refuse_quantized()
+        raise InputError(
+            f"{name} in {model.name} holds whole numbers, as if quantized. Set {setting}."
+        )
+    if not tensor and (file := model.find("tokenizer.json")):
+        check_rows(load_tokenizer(file), len(table), model.name)
+    return np.asarray(table[ids], np.float32)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import transformers
 from huggingface_hub.errors import StrictDataclassError
 
 from curvimeter.errors import InputError, first_line
+from curvimeter.io.hub import ModelRef
+from curvimeter.text.tokenizing import check_rows, load_tokenizer
 
 SUPPORTED = "Choose one that transformers supports without remote code."
 
@@ -27,3 +30,8 @@ def explained(
         raise InputError(
             f"cannot build {name} as {kind} ({first_line(cause or error)}). {cure}"
         ) from error
+
+
+def check_own_tokenizer(reference: ModelRef, model: Any) -> None:
+    if file := reference.find("tokenizer.json"):
+        check_rows(load_tokenizer(file), len(model.get_input_embeddings().weight), reference.name)

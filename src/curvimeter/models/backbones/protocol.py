@@ -8,11 +8,14 @@ from torch import Tensor
 
 from curvimeter.errors import InputError
 from curvimeter.io.hub import ModelRef
+from curvimeter.io.notes import Notes
 from curvimeter.models.backbones.backbone import Backbone
 from curvimeter.models.backbones.devices import best_device, resolve_precision
 from curvimeter.progress import progress
 from curvimeter.stats.calibration import Forecast
-from curvimeter.text.sources import Source, read_documents
+from curvimeter.text.drawing import in_their_order
+from curvimeter.text.sources import Source
+from curvimeter.text.spelling import Spelling
 from curvimeter.text.tokenizing import load_tokenizer, start_tokens
 from curvimeter.text.windows import published_blocks
 
@@ -44,14 +47,22 @@ def softmax_outcomes(backbone: Backbone, batches: Iterable[Tensor]) -> np.ndarra
 
 
 def score_model(
-    model: ModelRef, source: Source, window: int, max_tokens: int | None, precision: str
+    model: ModelRef,
+    source: Source,
+    window: int,
+    max_tokens: int | None,
+    precision: str,
+    seed: int = 0,
 ) -> ModelScores:
     tokenizer = load_tokenizer(model.file("tokenizer.json"))
-    start, documents = start_tokens(tokenizer), read_documents(source)
+    start, spelling = start_tokens(tokenizer), Spelling(tokenizer)
+    chosen = in_their_order(source, tokenizer, max_tokens, seed, Notes(source.name))
+    documents = spelling.watched(chosen)
     blocks = [np.array(b.ids) for b in published_blocks(documents, tokenizer, window, max_tokens)]
+    spelling.check(source.name)
     if not blocks:
         raise InputError(
-            f"{source.label} gives fewer than the {window + 1 - len(start)} tokens of one block. "
+            f"{source.name} gives fewer than the {window + 1 - len(start)} tokens of one block. "
             "Lower the window, or allow more text."
         )
     backbone = Backbone.pretrained(model, resolve_precision(precision)).to(best_device())

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from curvimeter.errors import InputError
 from curvimeter.models.backbones.backbone import Backbone
+from curvimeter.models.backbones.identity import weights_digest
 from curvimeter.models.features.logit_statistics import logit_statistics, with_context
 from curvimeter.models.features.store import Features, record_type
 from curvimeter.progress import progress
@@ -91,12 +92,12 @@ def write_features(
     total = sum(int(predictions_in(part).sum()) for part in chosen.values())
     extractor = Extractor(backbone)
     extractor.fit_temperature(chosen["validation"])
-    dtype = record_type(backbone.width)
+    dtype, weights = record_type(backbone.width), weights_digest(backbone)
     with path.open("wb") as stream, progress(None, "features", total=total, unit_scale=True) as bar:
         header = {"descr": dtype.descr, "fortran_order": False, "shape": (total,)}
         np.lib.format.write_array_header_1_0(stream, header)
         for split, part in enumerate(chosen.values()):
             for records in extractor.features(part):
-                records["split"] = split
+                records["split"], records["weights"] = split, weights
                 stream.write(records.tobytes())
                 bar.update(len(records))

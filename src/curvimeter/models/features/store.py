@@ -22,6 +22,7 @@ def record_type(width: int) -> np.dtype:
             ("profile", "f4", (BUCKETS,)),
             *((name, "f4") for name in (*_SCALARS, "temperature", "tempered_confidence")),
             ("precision", "S8"),  # the backbone's, where the record was made
+            ("weights", "S16"),  # its digest
             ("hidden", "f2", (width,)),
         ],
     )
@@ -39,11 +40,9 @@ def read_features(path: Path, splits: Iterable[str]) -> dict[str, Features]:
     return parts if len(records) else {}
 
 
-def precision_of(features: Features) -> str | None:
-    """None for features that do not say."""
-    return (
-        features["precision"][0].decode() if "precision" in (features.dtype.names or ()) else None
-    )
+def backbone_field(features: Features, name: str) -> str | None:
+    """Its `precision` or `weights`. None for features that do not say."""
+    return features[name][0].decode() if name in (features.dtype.names or ()) else None
 
 
 def as_columns(features: Features) -> Columns:

@@ -31,6 +31,9 @@ class FittedOn(TypedDict):
     backbone: str
     vocabulary: int
     precision: str
+    # Digests of a frozen backbone's, which lies outside the checkpoint.
+    weights: NotRequired[str]
+    tokenizer_digest: NotRequired[str]
     config: NotRequired[Json]
     tokenizer: NotRequired[str]
 
@@ -38,7 +41,10 @@ class FittedOn(TypedDict):
 def save_tensors(path: Path, tensors: Tensors, description: Json) -> None:
     header = json.dumps({"format_version": FORMAT_VERSION, **description})
     plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    save_file(plain, path, {_HEADER_KEY: header})
+    try:
+        save_file(plain, path, {_HEADER_KEY: header})
+    except SafetensorError as error:  # its word for a full disk
+        raise InputError(f"cannot write {path} ({first_line(error)}). Make room.") from error
 
 
 def load_tensors(path: Path, without: tuple[str, ...] = ()) -> tuple[Tensors, Json]:

@@ -1,6 +1,7 @@
 """Use a trained branch on new text."""
 
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,15 +12,18 @@ from tokenizers import Tokenizer
 
 from curvimeter.errors import InputError
 from curvimeter.geometry.riemann.curvature import scalar_curvature
-from curvimeter.io.hub import ModelRef, expanded
+from curvimeter.io.hub import ModelRef
+from curvimeter.io.paths import expanded
 from curvimeter.models.backbones.backbone import Backbone
 from curvimeter.models.backbones.devices import best_device, resolve_precision
+from curvimeter.models.backbones.identity import weights_digest
 from curvimeter.models.features.extraction import TOKENS_AT_ONCE, Extractor
 from curvimeter.models.features.store import Features
 from curvimeter.models.heads.checkpoints import Checkpoint, restore
 from curvimeter.models.heads.fitting import locate
 from curvimeter.progress import progress
 from curvimeter.text import tokenizing
+from curvimeter.text.spelling import Spelling
 from curvimeter.text.window_store import PADDING, window_type
 
 
@@ -31,6 +35,8 @@ class Scorer:
     ) -> None:
         self._checkpoint, self._tokenizer, self._mixed = checkpoint, tokenizer, mixed
         self._extractor = Extractor(backbone.to(best_device()))
+        # The backbone hands its states over through a hook, which another thread would set off.
+        self._turn = threading.Lock()
         self.metric = checkpoint.head.metric
 
     def score(self, text: str) -> pd.DataFrame:
@@ -48,6 +54,10 @@ class Scorer:
         """`score` for many texts at once, with each token's `document` and `position`."""
         if isinstance(texts, str) or not (ids := list(map(self._encoded, texts))):
             raise InputError("there are no passages. Give a list of texts.")
+        spelling = Spelling(self._tokenizer)
+        for text in texts:
+            spelling.watch(text)
+        spelling.check("the text")
         length, token = self._checkpoint.model["window"], self._checkpoint.model.get("start_token")
         start = [] if token is None else [token]
         # A block's last token is read here, not only predicted, so it needs a place in the context.
@@ -62,7 +72,8 @@ class Scorer:
         blocks.sort(key=lambda block: -len(block[1]))  # so that little padding is read
         surprisal, tables = np.full(sizes.sum() + 1, np.nan, np.float32), []
         opening = np.full_like(surprisal, np.nan)
-        with torch.autocast(self._extractor.backbone.device.type, torch.bfloat16, self._mixed):
+        device = self._extractor.backbone.device.type
+        with self._turn, torch.autocast(device, torch.bfloat16, self._mixed):
             for features in self._features(blocks):
                 rows = features["document"] + features["position"].astype(int) - len(start)
                 read = features["position"] >= len(start)
@@ -148,6 +159,8 @@ def load_scorer(checkpoint: str | os.PathLike[str], model: str | None = None) ->
     if "start_token" not in described and precision != "float32":
         precision = "float32" if trained else resolve_precision("auto")
     if trained:
+        if model:
+            raise InputError(f"{path} holds its own trained backbone. Name no model beside it.")
         backbone = Backbone.untrained(described["config"])
         restore(backbone, stored.backbone, path)
         stored.backbone = {}
@@ -160,9 +173,24 @@ def load_scorer(checkpoint: str | os.PathLike[str], model: str | None = None) ->
     if not (model or reference.revision) and in_study.is_dir():
         reference = ModelRef(str(in_study))
     backbone = Backbone.pretrained(reference, precision)
-    if backbone.width != len(stored.reference.hidden_mean):
+    tokenizer = tokenizing.load_tokenizer(reference.file("tokenizer.json"))
+    if changed := _what_changed(stored, backbone, tokenizer):
         raise InputError(
-            f"{reference.name} is not the model that {path} was trained on. "
-            f"Use {described['name']}."
+            f"{reference.name} is not the model that {path} was trained on: its {changed}. "
+            f"Use {described['name']} as it was, or train the head again."
         )
-    return Scorer(stored, backbone, tokenizing.load_tokenizer(reference.file("tokenizer.json")))
+    return Scorer(stored, backbone, tokenizer)
+
+
+def _what_changed(stored: Checkpoint, backbone: Backbone, tokenizer: Tokenizer) -> str | None:
+    """A checkpoint without digests can vouch only for the sizes."""
+    weights, words = stored.model.get("weights"), stored.model.get("tokenizer_digest")
+    if backbone.width != len(stored.reference.hidden_mean):
+        return "width differs"
+    if weights and weights != weights_digest(backbone):
+        return "weights differ"
+    if tokenizer.get_vocab_size() != stored.model["vocabulary"] or (
+        words and words != tokenizing.tokenizer_digest(tokenizer)
+    ):
+        return "tokenizer differs"
+    return None
