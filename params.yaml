@@ -1,5 +1,5 @@
 # Every key is described in docs/parameters.md. DVC needs each one to stay in the file.
-format_version: 1
+format_version: 2
 seed: 0
 
 # Hub models and data sets, each at a commit. `curvimeter pin` adds to them.

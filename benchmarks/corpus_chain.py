@@ -27,9 +27,10 @@ COMMAND = sys.executable, "-c", "from curvimeter.commands.app import main; main(
 
 def speed(folder: Path) -> None:
     stories = data_file("tinystories.parquet")
+    source = {"path": str(stories), "take": "first"}  # as the plain script reads it
     ours, plain = [], []
     for round_ in range(4):  # the first warms the caches of both
-        study = new_study(folder / str(round_), corpora={"tinystories": {"path": str(stories)}})
+        study = new_study(folder / str(round_), corpora={"tinystories": source})
         ours.append(run_measured(["snakemake", "-j2", "published_chain"], study).seconds)
         script = Path(__file__).with_name("plain_script.py").resolve()
         plain.append(run_measured([sys.executable, script, stories], folder).seconds)
@@ -69,7 +70,8 @@ def study(folder: Path) -> None:
 
 def scale(folder: Path) -> None:
     path, sizes = large_corpus(folder, 12), {"small": 10**7, "large": 10**8}
-    corpora = {name: {"path": str(path), "max_tokens": size} for name, size in sizes.items()}
+    source = {"path": str(path), "take": "first"}
+    corpora = {name: {**source, "max_tokens": size} for name, size in sizes.items()}
     place, totals = new_study(folder / "study", corpora=corpora), np.zeros(2)
     for stage in (name for name, own in all_stages().items() if CORPUS in own.each):
         command = [sys.executable, "-m", "curvimeter.stages", stage]

@@ -53,6 +53,7 @@ dependencies:
       - pydantic-core==2.50.5
       - pygments==2.21.1
       - pyparsing==3.3.4
+      - python-calamine==0.11.0
       - python-dateutil==2.9.0.post0
       - python-louvain==0.16
       - pyyaml==6.0.5

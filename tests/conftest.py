@@ -20,7 +20,7 @@ settings.load_profile("quick")
 def pytest_collection_modifyitems(items):
     """Tests that share a costly study go to one worker, so that it is built once."""
     for item in items:
-        for fixture in {"finished", "fitted", "unbroken"} & set(item.fixturenames):
+        for fixture in {"finished", "fitted", "unbroken", "published"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(fixture))
 
 

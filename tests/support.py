@@ -153,5 +153,5 @@ class Study:
         return {
             str(name): hashlib.sha256((results / name).read_bytes()).hexdigest()
             for name in names
-            if not any(part.startswith(".") for part in name.parts)
+            if not any(part.startswith(".") or ".edited" in part for part in name.parts)
         }

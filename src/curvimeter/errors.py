@@ -1,5 +1,7 @@
 """Errors that the user can cure, and how commands show them."""
 
+import errno
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,5 +38,22 @@ def exit_on_bad_input() -> Iterator[None]:
     """End the process with a one-line message in place of a traceback."""
     try:
         yield
-    except (InputError, OSError) as error:
+    except InputError as error:
         sys.exit(f"error: {error}".replace("<setting>", "--"))
+    except BrokenPipeError:  # the reader of our output, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        sys.exit(f"error: {_explained(error)}")
+
+
+def _explained(error: OSError) -> str:
+    file = error.filename or "a file"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return (
+            f"the disk is full, so {file} cannot be written. Make room, in the temporary folder "
+            "(TMPDIR) too, and run again: finished steps are kept."
+        )
+    if error.errno in (errno.EACCES, errno.EROFS):
+        return f"cannot use {file}: {error.strerror}. Get access to it, or choose another place."
+    return str(error)

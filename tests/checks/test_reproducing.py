@@ -66,10 +66,11 @@ def test_a_pull_replaces_the_run_and_later_changes_rerun_only_their_stages(study
     (study.folder / "data").mkdir()
     (study.folder / "data/senses.csv").write_text(senses)
     study.run("dvc", "add", "data/senses.csv")
-    study.set(word_senses={"own": "data/senses.csv"}, branches={"main": {}})
+    own = {"path": "data/senses.csv", "public": True}
+    study.set(word_senses={"own": own}, branches={"main": {}})
     for removed in "full_mahalanobis", "real_geodesic", "fisher_rao":
-        shutil.rmtree(study.folder / "results/branches" / removed)
-        (study.folder / f"results/predictions/{removed}.parquet").unlink()
+        for receipt in (study.folder / "results/receipts").glob(f"*/{removed}.json"):
+            receipt.unlink()
     study.snakemake("all")
     study.run("dvc", "remote", "add", "--default", "public", address)
     study.run("dvc", "push")
@@ -87,6 +88,7 @@ def test_a_pull_replaces_the_run_and_later_changes_rerun_only_their_stages(study
         path.write_text(path.read_text() + text)
 
     model_chain = {"windows", "features", "train@main", "eval@main", "probe@main", "compare"}
+    model_chain.add("passage@main")
     changes = [
         (lambda: clone.set(probes__permutations=199), {"probe@main"}),
         (lambda: append(clone.folder / "data/senses.csv", "bat,1,One more bat\n"), model_chain),
@@ -99,7 +101,11 @@ def test_a_pull_replaces_the_run_and_later_changes_rerun_only_their_stages(study
         change()
         assert clone.rerun("snakemake", dry=True) == dependants | {"report"}
         # DVC stops early where a rerun gives the same bytes, as the predictions do here.
-        assert dependants - {"compare"} <= clone.rerun("dvc") <= dependants | {"report"}
+        assert (
+            dependants - {"compare", "passage@main"}
+            <= clone.rerun("dvc")
+            <= dependants | {"report"}
+        )
         assert clone.rerun("snakemake") == set()
         clone.run("curvimeter", "verify")
 

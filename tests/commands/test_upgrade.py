@@ -1,4 +1,4 @@
-"""A study from the first release keeps its results."""
+"""A study from an earlier release keeps its results."""
 
 import json
 import tarfile
@@ -16,7 +16,7 @@ from curvimeter.pipeline.runner import resume_file
 from curvimeter.studies.parameters import load_params
 
 CORRECTED = {"embeddings@pydocs", "conclusions@pydocs", "report"}
-CORRECTED |= {"eval@real_geodesic", "compare"}
+CORRECTED |= {"eval@real_geodesic", "passage@real_geodesic", "compare"}
 CORRECTED |= {"within_documents@pydocs", "growth@pydocs", "differences"}  # off, so empty files
 
 
@@ -57,11 +57,15 @@ def test_its_records_open_whole(old):
     assert len(stored) == 15
     for path in stored:
         loaded = to_plain({"format_version": 1, **vars(records[path].load(path))})
-        assert json.loads(path.read_text()).items() <= loaded.items()
+        written = json.loads(path.read_text())
+        if path.name == "eval.json":
+            del written["passage"]  # the next test finds it in passage.json
+        assert written.items() <= loaded.items()
 
 
 def test_both_tools_ask_for_the_upgrade_which_keeps_results_and_edits(old):
     before, params = results(old), (old.folder / "params.yaml").read_bytes()
+    passage = old.read("branches/real_geodesic/eval.json")["passage"]
     for command in ("snakemake", "-j2", "all"), ("dvc", "repro"):
         assert "`curvimeter upgrade`" in refusal(*command, cwd=old.folder)
     edited = ["workflow/rules/corpus.smk", "workflow/slurm/config.yaml"]
@@ -77,9 +81,17 @@ def test_both_tools_ask_for_the_upgrade_which_keeps_results_and_edits(old):
         "corpus.smk.before-upgrade"
     ]
     assert (old.folder / f"{edited[1]}.before-upgrade").read_text().endswith("# mine\n")
-    assert (results(old), (old.folder / "params.yaml").read_bytes()) == (before, params)
+    assert (results(old), (old.folder / "params.yaml.before-upgrade").read_bytes()) == (
+        before,
+        params,
+    )
+    assert (old.folder / "params.yaml").read_bytes() == params.replace(b"version: 1", b"version: 2")
     assert old.rerun("snakemake", dry=True) == old.rerun("dvc") == CORRECTED
     assert (old.folder / "results/report.html").exists()
+    moved = old.read("branches/real_geodesic/passage.json")
+    assert moved["tokens"] == passage.pop("tokens")
+    for name, values in passage.items():
+        assert moved["values"][name] == pytest.approx(values, rel=1e-3, abs=1e-3)
 
 
 def test_what_was_stale_stays_stale_and_a_changed_reading_is_named(old):
@@ -113,14 +125,48 @@ def test_the_released_tiny_study_needs_only_the_corrected_comparison_after_the_u
     study = Study(tmp_path / "study")
     study.run("curvimeter", "upgrade")
     rerun = study.rerun("snakemake", dry=True)
-    assert {name for name in rerun ^ CORRECTED if not name.startswith("eval@")} == set()
+    assert {
+        name for name in rerun ^ CORRECTED if not name.startswith(("eval@", "passage@"))
+    } == set()
+
+
+def test_the_second_releases_tiny_study_trains_nothing(tmp_path):
+    unpacked(tmp_path, data_file("../releases/5f125a8.tar.gz"))
+    study = Study(tmp_path / "study")
+    study.run("curvimeter", "upgrade")
+    stages = {name.partition("@")[0] for name in study.rerun("snakemake", dry=True)}
+    assert stages == {"eval", "compare", "passage", "softmax_passage", "softmax_verdict", "report"}
+
+
+def test_a_study_of_private_text_means_what_it_meant_and_quotes_no_more(old, tmp_path):
+    unpacked(folder := tmp_path / "second", ROOT / "tests/releases/5f125a8-study.tar.xz")
+    (old.folder / "models").rename(folder / "models")
+    (study := Study(folder)).run("git", "init", "--quiet")
+    before, states = results(study), pd.read_parquet(folder / "results/softmax/main/states.parquet")
+    assert "`curvimeter upgrade`" in refusal("snakemake", "-j2", "all", cwd=folder)
+    said = study.run("curvimeter", "upgrade").stdout
+    assert "corpora.tales.take: first" in said
+    assert "graphs.weighted.unweighted: true" in said
+    assert "corrected" not in said
+    assert "curvature@tales" not in (folder / "dvc.lock").read_text()  # its walks quote the text
+    assert not {"tokens@tales", "softmax_states@main"} & study.update()
+    same = "corpora/tales/tokens.parquet", "corpora/tales/edges.parquet"
+    for name in (*same, "graphs/weighted/edges.parquet", "graphs/arrows/edges.parquet"):
+        assert results(study)[name] == before[name]
+    kept = pd.read_parquet(folder / "results/softmax/main/states.parquet")
+    contexts = pd.read_parquet(folder / "results/softmax/main/contexts.parquet")
+    assert "context" not in kept
+    pd.testing.assert_frame_equal(
+        kept.join(contexts[list({*states} - {*kept})])[list(states)], states
+    )
+    assert "data/tales.jsonl" not in study.run("git", "status", "-uall", "--short").stdout
 
 
 def test_the_corpus_command_knows_the_first_releases_folder_as_its_own(old):
     out = old.folder / "results/corpora/pydocs"
-    (old.folder / "results/receipts").rename(out / "receipts")
-    for receipt in out.glob("receipts/*/pydocs.json"):
-        receipt.rename(receipt.with_stem("text"))
+    for receipt in old.folder.glob("results/receipts/*/pydocs.json"):
+        (folder := out / "receipts" / receipt.parent.name).mkdir(parents=True)
+        receipt.rename(folder / "text.json")
     (old.folder / "a.txt").write_text("the cat sat on a mat, and then the dog ran to it. " * 50)
     models = "--tokenizer", "models/tiny", "--embeddings", "models/tiny"
     (old.folder / "dvc.lock").unlink()

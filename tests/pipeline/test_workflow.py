@@ -54,7 +54,7 @@ def test_a_changed_resolution_reruns_the_same_jobs_under_either_tool(study):
 
 
 def test_damage_is_named_and_makes_only_its_dependants_stale(study):
-    assert study.run("curvimeter", "verify").stdout == "34 of 34 jobs match their receipts.\n"
+    assert study.run("curvimeter", "verify").stdout == "39 of 39 jobs match their receipts.\n"
     (study.folder / "results/branches/main/probe.json").write_text("{")
     study.set(sensitivity__min_count=[4])
     assert study.run("curvimeter", "verify", succeeds=False).stdout.splitlines()[:3] == [
@@ -69,6 +69,17 @@ def test_damage_is_named_and_makes_only_its_dependants_stale(study):
         "differences",
         "report",
     }
+
+
+@pytest.mark.parametrize(
+    "command", ["snakemake -j2 results/corpora/pydocs/svd.json", "dvc repro svd@pydocs"]
+)
+def test_an_edited_result_is_kept_beside_the_new_one(study, command):
+    result = study.folder / "results/corpora/pydocs/svd.json"
+    ours = result.read_text()
+    result.write_text("my notes")
+    study.run(*command.split())
+    assert (result.read_text(), result.with_stem("svd.edited").read_text()) == (ours, "my notes")
 
 
 def test_an_input_dated_in_the_future_does_not_fail_its_job(study):
@@ -96,10 +107,7 @@ def test_both_tools_resolve_the_declared_graph(fresh):
 
     arrows = set(re.findall(r'"(.*)" -> "(.*)"', fresh.run("dvc", "dag", "--dot").stdout))
     assert {(a, b) for a, b in arrows if a == "fingerprints"} == {("fingerprints", n) for n in jobs}
-    # DVC gathers by folder, which adds arrows from stages that are upstream in any case.
-    extra = {arrow for arrow in arrows if not ALWAYS_RUN & set(arrow)} - expected
-    assert expected <= arrows
-    assert {later for _, later in extra} == {"differences", "report"}
+    assert {arrow for arrow in arrows if not ALWAYS_RUN & set(arrow)} == expected
 
 
 def test_several_files_can_be_asked_for_at_once(fresh):

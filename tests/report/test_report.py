@@ -10,7 +10,7 @@ from browsing import downloaded, opened
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from curvimeter import ollivier_ricci
-from curvimeter.studies.uncertainty.stages.eval import Evaluated
+from curvimeter.studies.uncertainty.stages.passage import BranchPassage
 
 ARTICLES = "https://oldnordic.github.io/", "https://dev.to/"
 HOSTILE = [
@@ -82,16 +82,16 @@ def test_hostile_tokens_stay_text(study, request):
     rows = {"text": [" ".join(islice(drawn, 100)) for _ in range(30)], "domain": HOSTILE[:2] * 15}
     pd.DataFrame(rows).to_parquet(study.folder / "<b>.parquet")
     study.set(
-        corpora={"odd": "<b>.parquet"},
+        corpora={"odd": {"path": "<b>.parquet", "public": True}},
         tokens__tokenizer="words",
         curvature__walk_starts=HOSTILE[:3],
         branches={"real_geodesic": {}},
     )
     study.update("@odd")
-    evaluation = study.folder / "results/branches/real_geodesic/eval.json"
-    changed = Evaluated.load(evaluation)
-    changed.passage["tokens"][: len(HOSTILE)] = HOSTILE
-    changed.save(evaluation)
+    passage = study.folder / "results/branches/real_geodesic/passage.json"
+    changed = BranchPassage.load(passage)
+    changed.tokens[: len(HOSTILE)] = HOSTILE
+    changed.save(passage)
     with warnings.catch_warnings(action="error", category=UserWarning):  # as of a missing glyph
         study.run_jobs("differences", "compare", "report")
 

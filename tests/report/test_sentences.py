@@ -55,13 +55,14 @@ def test_a_corpus_headline_carries_its_caveats(value, fragments):
         controls={"rewired": test, "shuffled": test, "within_documents": test},
         sensitivity=[{"edges": 1, "ollivier": a, "one_rewiring": b} for a, b in rows],
         fragments=fragments,
+        repeats=0,
     )
     said, different = corpus_sentences.headline(results), abs(value) > 0.1
     assert ("but so have random graphs" in said) != different
     assert ("Word order matters" in said) == different
     assert (f"difference changes sign in {1 if value < 0 else 2} of 3" in said) == different
     assert ("fragments" in said) == (fragments > 0.1)
-    said = GraphResults(SimpleNamespace(tests=test)).headline
+    said = GraphResults(SimpleNamespace(tests=test, has=[])).headline
     assert ("Yes" in said, "positively" in said) == (different, value > 0.1)
 
 

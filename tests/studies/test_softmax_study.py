@@ -138,6 +138,7 @@ def test_the_command_agrees_with_plain_transformers(tiny_model, tmp_path):
         "out",
         "--documents",
         "line",
+        "--public",
     )
     said = run_here(*command, "--states", 24, "--precision", "float32", cwd=tmp_path).stdout
     assert "An interval needs 8 documents" in said
@@ -146,7 +147,8 @@ def test_the_command_agrees_with_plain_transformers(tiny_model, tmp_path):
 
     model = transformers.AutoModelForCausalLM.from_pretrained(tiny_model).requires_grad_(False)
     words = transformers.PreTrainedTokenizerFast(tokenizer_file=str(tiny_model / "tokenizer.json"))
-    for state in pd.read_parquet(tmp_path / "out/states.parquet")[::5].itertuples():
+    contexts = pd.read_parquet(tmp_path / "out/contexts.parquet")[["token", "context"]]
+    for state in pd.read_parquet(tmp_path / "out/states.parquet").join(contexts)[::5].itertuples():
         ids, at = torch.tensor(words.encode(texts[state.document])), state.position
         output = model(ids[None], output_hidden_states=True)
         p, hidden = output.logits[0, at].softmax(0), output.hidden_states[-1][0]

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import kneighbors_graph
-from support import refusal, run_here
+from support import CASES, refusal, run_here
 
 from curvimeter import InputError, ollivier_ricci, vector_geometry
-from curvimeter.geometry.cloud import given
+from curvimeter.geometry.cloud import dimension, given
+from curvimeter.geometry.cloud.neighbours import nearest
 
 BLOB = np.random.default_rng(0).normal(size=(60, 4))
 
@@ -58,6 +59,8 @@ def test_repeats_zeros_and_sampling_are_counted(monkeypatch, caplog):
         ((BLOB[:9],), "too few distinct points: 9"),
         ((np.tile(BLOB[:9], (9, 1)),), "too few distinct points: 9"),
         ((BLOB[0],), "shape"),
+        ((np.exp(-cdist(BLOB, BLOB)),), "as similarities are"),
+        ((np.r_[BLOB, 1e10 + 1e9 * BLOB[:9]],), "9 rows, such as row 61"),
         ((BLOB, "manhattan"), "Choose from"),
         ((BLOB, "precomputed"), "is square"),
         ((np.triu(cdist(BLOB, BLOB)), "precomputed"), "not symmetric"),
@@ -67,6 +70,48 @@ def test_repeats_zeros_and_sampling_are_counted(monkeypatch, caplog):
 def test_bad_input_is_named(arguments, cause):
     with pytest.raises(InputError, match=cause):
         vector_geometry(*arguments)
+
+
+def test_repeats_and_distances_are_known_to_within_rounding():
+    found = vector_geometry(np.load(CASES / "vectors/near_repeats.npy"), sample=50)
+    assert (found.counts["repeats"], found.dimension) == (60, pytest.approx(7.6, abs=0.1))
+    found = vector_geometry(np.load(CASES / "vectors/cosine_distances.npy"), sample=50)
+    assert (found.metric, found.dimension) == ("precomputed", pytest.approx(2.38, abs=0.01))
+
+
+def test_distinct_points_far_from_the_origin_or_along_a_dense_curve_are_not_merged():
+    stream = np.random.default_rng(0)
+    angles = stream.uniform(0, 2 * np.pi, 20_000)
+    assert given.given_points(1e9 + BLOB, "euclidean", stream).repeats == 0
+    circle = given.given_points(np.c_[np.cos(angles), np.sin(angles)], "euclidean", stream)
+    assert circle.repeats < 300
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+def test_one_huge_row_is_left_out_and_changes_nothing(metric):
+    def measured(values):
+        table = cdist(values, values) if metric == "precomputed" else values
+        found = given.given_points(table.astype(np.float32), metric, np.random.default_rng(0))
+        return found.outliers, dimension.two_nn(nearest(found.points, 2).distance)
+
+    assert measured(np.r_[BLOB, [[1e10] * 4]]) == (1, pytest.approx(measured(BLOB)[1], rel=1e-4))
+
+
+@pytest.mark.parametrize("sides", [(30, 30), (12, 12, 12)])
+def test_a_grid_has_its_dimension(sides):
+    grid = np.indices(sides).reshape(len(sides), -1).T
+    distance = nearest(given.given_points(grid, "euclidean", np.random.default_rng(0)).points, 32)
+    assert dimension.intrinsic_dimension(distance.distance) == pytest.approx(len(sides), rel=0.15)
+
+
+def test_a_grid_is_not_blamed_on_noise_and_sentences_name_no_row(tmp_path):
+    rows = pd.DataFrame(np.indices((9, 9)).reshape(2, -1).T, columns=["x", "y"])
+    rows.assign(text=[f"A private note, number {n}" for n in range(81)]).to_csv(tmp_path / "a.csv")
+    said = run_here("vectors", "a.csv", "--out", "out", cwd=tmp_path).stdout
+    assert "Neighbours are often equally far" in said
+    assert "nan" not in said
+    assert "private note" not in (tmp_path / "out/report.html").read_text()
+    assert "private note" not in (tmp_path / "out/geometry.json").read_text()
 
 
 def test_the_command_names_edges_and_groups_and_keeps_text_as_text(tmp_path):

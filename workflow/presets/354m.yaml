@@ -17,10 +17,14 @@ model:
 text:
   source:
     dataset: Salesforce/wikitext
+    public: true
+    take: first
     config: wikitext-103-raw-v1
     documents: article
   test:
     dataset: Salesforce/wikitext
+    public: true
+    take: first
     config: wikitext-103-raw-v1
     documents: article
     split: test

@@ -6,6 +6,8 @@ revisions:
 corpora:
   tinystories:
     dataset: roneneldan/TinyStories
+    public: true
+    take: first
 embeddings:
   model: openai-community/gpt2
 model:
@@ -15,16 +17,22 @@ model:
 text:
   source:
     dataset: Salesforce/wikitext
+    public: true
+    take: first
     config: wikitext-103-raw-v1
     documents: article
   test:
     dataset: Salesforce/wikitext
+    public: true
+    take: first
     config: wikitext-103-raw-v1
     documents: article
     split: test
   other_domains:
     stories:
       dataset: roneneldan/TinyStories
+      public: true
+      take: first
     code:
       builtin: pycode
   train_tokens: 100000

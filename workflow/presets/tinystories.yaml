@@ -2,6 +2,7 @@
 corpora:
   tinystories:
     dataset: roneneldan/TinyStories
+    public: true
 tokens:
   max_tokens: null
 communities:

@@ -7,7 +7,7 @@ from snakemake.utils import min_version
 
 from curvimeter.errors import InputError, exit_on_bad_input
 from curvimeter.pipeline.snakemake_adapter import Study, literal
-from curvimeter.stages import all_jobs, checked_jobs, load_params, print_headlines
+from curvimeter.stages import all_jobs, checked_jobs, close_snakemake, load_params
 
 min_version("9.1")
 
@@ -23,7 +23,7 @@ ENVIRONMENT = literal(Path("envs/conda.yaml").absolute())
 shell.prefix(study.shell_prefix(DEPLOYED))
 # After Snakemake's last lines, and also when nothing ran, which `onsuccess` would miss.
 if workflow.is_main_process:
-    atexit.register(lambda: workflow.execution_settings and not workflow.dryrun and print_headlines(jobs))
+    atexit.register(lambda: workflow.execution_settings and not workflow.dryrun and close_snakemake(jobs))
 
 
 wildcard_constraints:

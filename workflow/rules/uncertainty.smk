@@ -163,6 +163,75 @@ rule compare:
         "python -m curvimeter.stages compare 2>&1 | tee {log}"
 
 
+rule passage:
+    """The first test tokens with a head's confidence and curvature, if the text is public."""
+    input:
+        splits=ancient("results/model/windows.json"),
+        predictions=ancient("results/predictions/{branch}.parquet"),
+        freshness=study.freshness("passage"),
+    output:
+        passage="results/branches/{branch}/passage.json",
+        receipt="results/receipts/passage/{branch}.json",
+    log:
+        "logs/passage/{branch}.log",
+    conda:
+        ENVIRONMENT
+    threads: study.threads("passage")
+    resources:
+        mem_mb=study.needs("passage", "mem_mb"),
+        runtime=study.needs("passage", "runtime"),
+        gpu=study.needs("passage", "gpus"),
+        nodes=1,
+    shell:
+        "python -m curvimeter.stages passage {wildcards.branch} 2>&1 | tee {log}"
+
+
+rule softmax_states:
+    """The curvature of a model's own predictions, state by state, beside three nulls."""
+    input:
+        freshness=study.freshness("softmax_states"),
+    output:
+        states="results/softmax/{softmax}/states.parquet",
+        other_states="results/softmax/{softmax}/other_states.parquet",
+        contexts="results/softmax/{softmax}/contexts.parquet",
+        softmax_run="results/softmax/{softmax}/run.json",
+        receipt="results/receipts/softmax_states/{softmax}.json",
+    log:
+        "logs/softmax_states/{softmax}.log",
+    conda:
+        ENVIRONMENT
+    threads: study.threads("softmax_states")
+    resources:
+        mem_mb=study.needs("softmax_states", "mem_mb"),
+        runtime=study.needs("softmax_states", "runtime"),
+        gpu=study.needs("softmax_states", "gpus"),
+        nodes=1,
+    shell:
+        "python -m curvimeter.stages softmax_states {wildcards.softmax} 2>&1 | tee {log}"
+
+
+rule softmax_passage:
+    """Consecutive tokens with the curvature of each prediction, if the text is public."""
+    input:
+        contexts=ancient("results/softmax/{softmax}/contexts.parquet"),
+        freshness=study.freshness("softmax_passage"),
+    output:
+        softmax_passage="results/softmax/{softmax}/passage.json",
+        receipt="results/receipts/softmax_passage/{softmax}.json",
+    log:
+        "logs/softmax_passage/{softmax}.log",
+    conda:
+        ENVIRONMENT
+    threads: study.threads("softmax_passage")
+    resources:
+        mem_mb=study.needs("softmax_passage", "mem_mb"),
+        runtime=study.needs("softmax_passage", "runtime"),
+        gpu=study.needs("softmax_passage", "gpus"),
+        nodes=1,
+    shell:
+        "python -m curvimeter.stages softmax_passage {wildcards.softmax} 2>&1 | tee {log}"
+
+
 rule probe:
     """The flat-or-curved verdict, the published diagnostics, and the probes."""
     input:
@@ -207,29 +276,6 @@ rule reliability:
         nodes=1,
     shell:
         "python -m curvimeter.stages reliability {wildcards.reliability} 2>&1 | tee {log}"
-
-
-rule softmax_states:
-    """The curvature of a model's own predictions, state by state, beside three nulls."""
-    input:
-        freshness=study.freshness("softmax_states"),
-    output:
-        states="results/softmax/{softmax}/states.parquet",
-        other_states="results/softmax/{softmax}/other_states.parquet",
-        softmax_run="results/softmax/{softmax}/run.json",
-        receipt="results/receipts/softmax_states/{softmax}.json",
-    log:
-        "logs/softmax_states/{softmax}.log",
-    conda:
-        ENVIRONMENT
-    threads: study.threads("softmax_states")
-    resources:
-        mem_mb=study.needs("softmax_states", "mem_mb"),
-        runtime=study.needs("softmax_states", "runtime"),
-        gpu=study.needs("softmax_states", "gpus"),
-        nodes=1,
-    shell:
-        "python -m curvimeter.stages softmax_states {wildcards.softmax} 2>&1 | tee {log}"
 
 
 rule softmax_verdict:

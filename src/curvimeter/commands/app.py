@@ -20,7 +20,7 @@ for command in (
     *(analyses.corpus, analyses.uncertainty, analyses.vectors, analyses.layers),
     *(graph.graph, measure.calibration, measure.score),
     *(comparing.compare, comparing.reliability),
-    *(study.init, study.upgrade, study.verify, study.pin, study.fetch),
+    *(study.init, study.upgrade, study.verify, study.pin, study.fetch, study.backup),
 ):
     app.command()(command)
 

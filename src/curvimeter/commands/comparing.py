@@ -1,9 +1,10 @@
 """Commands for the two usual follow-ups: do my corpora differ, and is my model calibrated?"""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -17,9 +18,12 @@ def compare(
         list[Path], Argument(metavar="FILE FILE...", help="Texts, tables or folders.")
     ],
     out: options.Folder,
-    column: options.Column = "text",
+    column: options.Column = None,
     encoding: options.Encoding = "utf-8",
-    documents: options.Documents = "file",
+    documents: options.Documents = None,
+    split: options.Split = None,
+    take: options.Take = "random",
+    public: options.Public = False,
     tokenizer: options.Tokenizer = "openai-community/gpt2",
     max_tokens: options.MaxTokens = 2_000_000,
     min_count: options.MinCount = 10,
@@ -27,23 +31,43 @@ def compare(
     threads: options.Threads = None,
 ) -> None:
     """Whether corpora differ in curvature, at equal numbers of tokens."""
-    from curvimeter.commands.one_shot import CHAIN_FLAGS, flags_of, print_answers, run_alone, source
+    from curvimeter.commands.one_shot import (
+        CHAIN_FLAGS,
+        flags_of,
+        print_answers,
+        run_alone,
+        sources,
+    )
     from curvimeter.studies.corpus.stages.differences import differences
     from curvimeter.studies.corpus.stages.tokens import TOKENS, Vocabulary, tokens
     from curvimeter.studies.parameters import CORPUS, Work
 
     if len({file.resolve() for file in files}) < max(len(files), 2):
         raise InputError("there is nothing to compare. Name two or more files, each once.")
-    short = len({file.resolve().name for file in files}) == len(files)
     keys = {str(number): file for number, file in enumerate(files, 1)}
+    # Each by what follows the folder that they share, or by its name alone if that is enough.
+    paths = {key: file.resolve() for key, file in keys.items()}
+    shared = os.path.commonpath([path.parent for path in paths.values()])
+    names = {key: path.name for key, path in paths.items()}
+    if len(set(names.values())) < len(files):
+        names = {key: path.relative_to(shared).as_posix() for key, path in paths.items()}
 
     def comparison(work: Work) -> None:
         from curvimeter.studies.corpus.comparing import compare_corpora
 
-        compare_corpora(work, {k: f.resolve().name if short else str(f) for k, f in keys.items()})
+        compare_corpora(work, names)
 
+    texts = sources(
+        files,
+        column=column,
+        encoding=encoding,
+        documents=documents,
+        split=split,
+        take=take,
+        public=public,
+    )
     settings = {
-        "corpora": {key: source(file, column, encoding, documents) for key, file in keys.items()},
+        "corpora": dict(zip(keys, texts, strict=True)),
         "seed": seed,
         "threads": {"corpus": thread_count(threads)},
         "controls": {"compare": True},
@@ -56,12 +80,25 @@ def compare(
 
 
 def reliability(
-    file: Annotated[Path, Argument(help="CSV, TSV, JSON, Parquet or .npz, a prediction a row.")],
+    file: Annotated[Path, Argument(help="A table or an .npz file, a prediction a row.")],
     out: Annotated[Path | None, Option(help="A folder for the diagram and the report.")] = None,
     confidence: Annotated[str | None, Option(help="The column of confidences.")] = None,
     correct: Annotated[str | None, Option(help="The column of outcomes, 0 or 1.")] = None,
     label: Annotated[str | None, Option(help="The column of true classes.")] = None,
-    group: Annotated[str | None, Option(help="The column of groups, such as documents.")] = None,
+    prediction: Annotated[str | None, Option(help="The column of predicted classes.")] = None,
+    group: Annotated[
+        str | None, Option(help="The column of groups, such as documents, or none.")
+    ] = None,
+    classes: Annotated[
+        str | None, Option(help="The columns with a score for each class, such as cat,dog.")
+    ] = None,
+    positive: Annotated[
+        str | None, Option(help="The class whose chance the score is, or predicted.")
+    ] = None,
+    scale: Annotated[
+        Literal["probability", "percent", "logit", "logprob"] | None,
+        Option(case_sensitive=False, help="What the scores are; else their values show it."),
+    ] = None,
     bins: Annotated[int, Option(help="Of equal width.")] = 15,
     encoding: options.Encoding = "utf-8",
     seed: options.Seed = 0,
@@ -74,6 +111,7 @@ def reliability(
     from curvimeter.studies.uncertainty.stages.reliability import Reliability
 
     columns = {"confidence": confidence, "correct": correct, "label": label, "group": group}
+    columns |= {"prediction": prediction, "classes": classes, "positive": positive, "scale": scale}
     entry = {"path": str(file), "encoding": encoding, "bins": bins, **columns}
     settings, flags = {"reliability": {KEY: entry}, "seed": seed}, flags_of(f"reliability.{KEY}")
     with TemporaryDirectory() as spare:

@@ -23,10 +23,17 @@ def graph(
         Path | None, Option(help="A folder for the test against rewired graphs, and its report.")
     ] = None,
     alpha: Annotated[float, Option(help="The mass that stays at a node.")] = 0.5,
-    length: Annotated[str | None, Option(help="The column of distances; else hops.")] = None,
-    weight: Annotated[str | None, Option(help="The column of strengths, as masses.")] = None,
-    directed: Annotated[bool, Option("--directed", help="Follow directions.")] = False,
-    undirected: Annotated[bool, Option("--undirected", help="Ignore directions.")] = False,
+    length: Annotated[str | None, Option(help="The column of distances; else `length`.")] = None,
+    weight: Annotated[str | None, Option(help="The column of strengths; else `weight`.")] = None,
+    unweighted: Annotated[
+        bool, Option("--unweighted", help="Hops and even masses, whatever the file holds.")
+    ] = False,
+    directed: Annotated[
+        bool, Option("--directed", help="Follow directions, though the file states none.")
+    ] = False,
+    undirected: Annotated[
+        bool, Option("--undirected", help="Merge directions, though the file states them.")
+    ] = False,
     masses: Annotated[
         Literal["even", "exponential"] | None,
         Option(case_sensitive=False, help="Default: even, and exponential for --communities."),
@@ -35,8 +42,8 @@ def graph(
     communities: Annotated[
         bool, Option("--communities", help="Add each node's community, by Ricci flow.")
     ] = False,
-    steps: Annotated[int, Option(min=0, help="Of Ricci flow.")] = 20,
-    replicates: Annotated[int, Option(help="Rewired graphs, for --report.")] = 99,
+    steps: Annotated[int | None, Option(min=0, help="Of Ricci flow. Default: 20.")] = None,
+    replicates: Annotated[int | None, Option(help="Rewired graphs for --report; else 99.")] = None,
     edges: Annotated[Path | None, Option(help="An edge list: measure only these.")] = None,
     nodes: Annotated[Path | None, Option(help="Also write each node's means here.")] = None,
     header: Annotated[bool | None, Option(help="Whether an edge list has a header.")] = None,
@@ -46,15 +53,34 @@ def graph(
     target: Annotated[str | None, Option(help="The name or number of the other's.")] = None,
     format: Annotated[Format | None, Option(case_sensitive=False, help="Else detected.")] = None,
     separator: Annotated[str | None, Option(help="One character, or tab; else detected.")] = None,
-    comments: Annotated[bool, Option(help="Whether # and % begin comments.")] = True,
+    comments: Annotated[bool | None, Option(help="Whether # and % begin comments.")] = None,
     seed: Seed = 0,
 ) -> None:
     """Curvature of a graph's edges, Ricci flow and its communities, and a report with a null."""
     check_destination(out, file, edges, also=SUFFIXES)
     check_destination(nodes, file, edges, out)
     threads, as_network = thread_count(threads), bool(out and out.suffix.lower() in SUFFIXES)
-    reading = file, length, header, undirected, encoding, source, target, format, separator
-    described = GraphFile(*reading, comments, weight, directed, attributes=as_network)
+    described = GraphFile(
+        file,
+        length=length,
+        weight=weight,
+        unweighted=unweighted,
+        directed=directed,
+        undirected=undirected,
+        header=header,
+        source=source,
+        target=target,
+        format=format,
+        separator=separator,
+        comments=comments,
+        encoding=encoding,
+        attributes=as_network,
+    )
+    if steps is not None and not (flow or communities):
+        raise InputError("--steps counts Ricci flow's. Add --flow or --communities, or drop it.")
+    if replicates is not None and not report:
+        raise InputError("--replicates counts the null's graphs. Add --report DIR, or drop it.")
+    steps = 20 if steps is None else steps
     if report:
         if edges or (not (out or nodes) and (flow or communities)):
             raise InputError(
@@ -64,7 +90,7 @@ def graph(
         own: dict[str, object] = {
             "alpha": alpha,
             "masses": masses or "even",
-            "replicates": replicates,
+            "replicates": 99 if replicates is None else replicates,
         }
         _report(described, own, report, threads, seed)
         if not (out or nodes):
@@ -75,8 +101,9 @@ def graph(
     named = api.prepared(described, alpha, masses=masses or "even")
     chosen = named.graph.edges
     if edges:
-        wanted = GraphFile(edges, undirected=True, encoding=encoding, comments=comments)
-        chosen = named.locate(replace(wanted, undirected=not directed, directed=directed))
+        wanted = GraphFile(edges, unweighted=True, comments=comments, encoding=encoding)
+        one_way = named.graph.directed
+        chosen = named.locate(replace(wanted, directed=one_way, undirected=not one_way))
     columns, by_node = tables.every_measure(named.graph, chosen, alpha, threads), {}
     if flow:
         columns |= tables.flow_columns(named.graph, chosen, alpha, steps, threads)

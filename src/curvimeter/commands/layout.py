@@ -15,8 +15,9 @@ from curvimeter.errors import InputError
 from curvimeter.pipeline.hashing import digest
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.ownership import listing, refuse_replacing
-from curvimeter.pipeline.releases import LaidOut
+from curvimeter.pipeline.releases import LaidOut, as_laid_out
 from curvimeter.pipeline.settings import Section, TextSource
+from curvimeter.pipeline.sharing import ignore_data
 from curvimeter.pipeline.stage import TEMPLATE
 from curvimeter.studies.parameters import NEW_STUDY, Params, load_params
 
@@ -62,7 +63,7 @@ def params_text(preset: str = "default") -> str:
 
 def workflow_files() -> dict[str, str]:
     """What an upgrade may have to rewrite."""
-    return {name: (TEMPLATE / name).read_text("utf-8") for name in (*_COPIED, *_ENVIRONMENTS)}
+    return {name: as_laid_out(TEMPLATE / name) for name in (*_COPIED, *_ENVIRONMENTS)}
 
 
 def record_files(folder: Path) -> None:
@@ -79,10 +80,11 @@ def lay_out(folder: Path, preset: str) -> None:
             (staged / name).parent.mkdir(parents=True, exist_ok=True)
             (staged / name).write_text(text, "utf-8")
         record_files(staged)
+        ignore_data(staged)
         jobs = all_jobs(load_params(staged / "params.yaml"), folder.joinpath).values()
         logs = [str(job.own_file("logs", ".log").relative_to(folder)) for job in jobs]
         _refuse_overwriting(folder, [*listing(staged), *logs])
-        refuse_replacing(jobs, repair=False)
+        refuse_replacing(jobs)
         if preset == "tiny":
             from curvimeter.models.backbones.tiny_model import write_tiny_model
 

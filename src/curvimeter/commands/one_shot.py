@@ -3,10 +3,14 @@
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from curvimeter.commands import out_folder
 from curvimeter.errors import InputError
-from curvimeter.io.hub import expanded
+from curvimeter.io.paths import expanded
 from curvimeter.io.results import Json
 from curvimeter.pipeline import receipts
 from curvimeter.pipeline.jobs import Job, jobs_of
@@ -41,9 +45,10 @@ def run_alone(
     `flags` says what the command calls each.
     """
 
-    def locate(standard: str) -> Path:
-        return out / re.sub(rf"^results/({axis.values}/{KEY}/)?", "", standard)
+    def within(folder: Path, standard: str) -> Path:
+        return folder / re.sub(rf"^results/({axis.values}/{KEY}/)?", "", standard)
 
+    locate = partial(within, out)
     try:
         study = validate(Params, settings)
         stages = stages or [stage for stage in all_stages().values() if axis in stage.each]
@@ -56,17 +61,31 @@ def run_alone(
         for _, data in (setting for job in jobs for setting in job.settings_of(Data)):
             if data.path and out.resolve().is_relative_to(expanded(data.path).resolve()):
                 raise InputError(f"{out} lies inside the input. Choose another --out.")
-        refuse_replacing(jobs, repair=False)
         for job in jobs:
-            if not receipts.holds(job):
-                print(f"running {job.stage.name}", file=sys.stderr)
-                run_job(job, threads)
+            receipts.check_sources(job)
+        hidden = partial(within, out / out_folder.WORKING)
+        with out_folder.locked(out):
+            _run(out, jobs, [replace(job, locate=hidden) for job in jobs], threads)
     except InputError as error:
         message = str(error)
         for key, flag in flags.items():
             message = message.replace(key, flag)
         raise InputError(message) from error
     return jobs[-1]
+
+
+def _run(out: Path, jobs: list[Job], working: list[Job], threads: int) -> None:
+    """`working` are the same jobs, with their files in the hidden folder."""
+    earlier = out_folder.earlier_jobs(out, jobs)
+    refuse_replacing(jobs, dropped=earlier)
+    if not earlier and all(map(receipts.holds, jobs)):
+        return
+    out_folder.lend_finished(jobs, working)
+    for job in working:
+        if not receipts.holds(job):
+            print(f"running {job.stage.name}", file=sys.stderr)
+            run_job(job, threads)
+    out_folder.place(out, jobs, working, earlier)
 
 
 def print_answers(page: Job) -> None:
@@ -78,11 +97,28 @@ def flags_of(entry: str) -> dict[str, str]:
     return {
         **{f"{entry}{key}: ": "" for key in ("", ".model", ".text", ".label_file")},
         f"{entry}.domain_column": "--domain-column",
+        f"{entry}.label_column": "--labels",
         f"{entry}.": "--",
         "Lower model.gpus (0 is the CPU)": "Leave out --gpu",
         "model.gpus": "--gpu",
     }
 
 
-def source(path: Path, column: str, encoding: str, documents: str) -> dict[str, str | None]:
-    return {"path": str(path), "column": column, "encoding": encoding, "documents": documents}
+def sources(paths: Sequence[Path], **options: Any) -> list[Json]:
+    """Entries of `params.yaml`. An option for one kind of input goes to those of that kind, and
+    where there is none, to all, which then obey it or refuse."""
+    entries = [{"path": str(path), **options} for path in paths]
+    if len(paths) == 1:
+        return entries
+    from curvimeter.text.folders import EVERY_SPLIT, source_files
+    from curvimeter.text.kinds import is_table
+
+    firsts = (source_files(expanded(path), EVERY_SPLIT)[0] for path in paths)
+    tables = [is_table(file, options["column"], options["encoding"]) for file in firsts]
+    suited = {"column": tables, "split": [expanded(path).is_dir() for path in paths]}
+    if options["documents"] != "article":
+        suited["documents"] = [not table for table in tables]
+    for option, suits in suited.items():
+        for entry in (entry for entry, own in zip(entries, suits, strict=True) if not own):
+            entry[option] = None if any(suits) else entry[option]
+    return entries

@@ -10,11 +10,17 @@ Folder = Annotated[Path, Option(help="The folder for the results.")]
 Text = Annotated[Path, Argument(help="A text file, a table or a folder.")]
 CausalModel = Annotated[str, Argument(help="A causal model's hub name or folder.")]
 Encoding = Annotated[str, Option(help="The text encoding of the input.")]
-Column = Annotated[str, Option(help="The column of a table that holds the text.")]
+Column = Annotated[str | None, Option(help="The column that holds a table's text; else text.")]
 Documents = Annotated[
-    Literal["file", "paragraph", "line", "article"],
-    Option(help="What one document is in a text file. article also joins WikiText's rows."),
+    Literal["file", "paragraph", "line", "article"] | None,
+    Option(help="What one document is; else a file or a row. article joins WikiText's rows."),
 ]
+Split = Annotated[str | None, Option(help="Which split of a data set's folder, or all.")]
+Take = Annotated[
+    Literal["random", "first"],
+    Option(help="Where a cap takes its text: from throughout, or from the start."),
+]
+Public = Annotated[bool, Option("--public", help="The text may be quoted on the page.")]
 Precision = Annotated[
     Literal["auto", "bfloat16", "float32"],
     Option(help="auto is bfloat16 where the hardware has it."),

@@ -8,7 +8,9 @@ from typer import Argument, Exit, Option
 
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
-    preset: Annotated[str, Option(help="default, tiny, published, finetune or 354m.")] = "default",
+    preset: Annotated[
+        str, Option(help="default, tiny, published, tinystories, finetune or 354m.")
+    ] = "default",
 ) -> None:
     """Lay out a study that runs from the installed package. Nothing is overwritten."""
     from curvimeter.commands.layout import lay_out
@@ -28,7 +30,8 @@ def upgrade() -> None:
 def verify() -> None:
     """Check every artifact of the study in this folder against its receipt."""
     from curvimeter.pipeline.jobs import all_jobs
-    from curvimeter.pipeline.receipts import differences
+    from curvimeter.pipeline.receipts import absent_sources, differences
+    from curvimeter.pipeline.withheld import is_withheld
     from curvimeter.studies.parameters import load_params
 
     jobs = all_jobs(load_params())
@@ -36,9 +39,21 @@ def verify() -> None:
     for name, found in problems.items():
         for problem in found:
             print(f"{name}: {problem}")
+    absent = {str(path) for job in jobs.values() for _, path in absent_sources(job)}
+    withheld = sum(is_withheld(job, file) for job in jobs.values() for file in job.stage.files)
+    if absent or withheld:
+        lacking = ", ".join([*sorted(absent), f"{withheld} withheld results"])
+        print(f"Not here, and so taken on their receipts' word: {lacking}.")
     failed = sum(map(bool, problems.values()))
     print(f"{len(jobs) - failed} of {len(jobs)} jobs match their receipts.")
     raise Exit(int(failed > 0))
+
+
+def backup(remote: Annotated[str, Argument(help="A DVC remote that is not public.")]) -> None:
+    """Push every result of the study to a private DVC remote, those with private text too."""
+    from curvimeter.pipeline.dvc_adapter import push_everything
+
+    print(f"{push_everything(remote):,} files were pushed to {remote}, which now has everything.")
 
 
 def pin() -> None:

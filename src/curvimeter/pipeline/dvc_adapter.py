@@ -3,16 +3,17 @@
 import json
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from curvimeter.errors import InputError, first_line
-from curvimeter.io.results import replacing
-from curvimeter.pipeline import receipts
+from curvimeter.io.results import replacing, write_if_changed
+from curvimeter.pipeline import receipts, sharing
 from curvimeter.pipeline.generated import dependency
 from curvimeter.pipeline.hashing import digest
 from curvimeter.pipeline.jobs import Job
 from curvimeter.pipeline.stage import file_of
+from curvimeter.pipeline.withheld import is_withheld
 
 
 def write_fingerprints(jobs: Collection[Job]) -> None:
@@ -27,7 +28,7 @@ def write_fingerprints(jobs: Collection[Job]) -> None:
     wanted = {}
     for job in jobs:
         path = job.own_file("results/fingerprints", ".json")
-        wanted[path] = f'"{digest(json.dumps(receipts.fingerprint(job)))}"\n'.encode()
+        wanted[path] = f'"{digest(json.dumps(receipts.fingerprint(job)))}"\n'
         for read in job.stage.reads:  # a study may have nothing to gather, and DVC needs the folder
             if (folder := dependency(job.stage, read)) != file_of(read).path:
                 Path(folder.format(**job.keys)).mkdir(parents=True, exist_ok=True)
@@ -35,30 +36,71 @@ def write_fingerprints(jobs: Collection[Job]) -> None:
         if path not in wanted and re.fullmatch(rb'"[0-9a-f]{64}"\n', path.read_bytes()):
             path.unlink()
     for path, content in wanted.items():
-        if not path.exists() or path.read_bytes() != content:
-            with replacing(path) as temporary:
-                temporary.write_bytes(content)
+        write_if_changed(path, content)
 
 
-def commit_finished(jobs: Collection[Job]) -> None:
+def check_allow_missing(jobs: Collection[Job]) -> None:
+    """DVC would delete a pulled job's other results to make its withheld one, and then fail."""
+    import psutil
+
+    lacking = [job for job in jobs if any(is_withheld(job, file) for file in job.stage.files)]
+    absent = [path for job in lacking for _, path in receipts.absent_sources(job)]
+    for words in (parent.cmdline() for parent in psutil.Process().parents()[:3]) if absent else ():
+        if {"repro", "exp"} & {*words} and not any("--allow" in word for word in words):
+            raise InputError(
+                f"{absent[0]} is not here, and the results that hold its text were withheld. "
+                "Add --allow-missing to this DVC command."
+            )
+
+
+def push_everything(remote: str) -> int:
+    """Withheld files too. Returns how many the remote did not have."""
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo, lock_repo
+
+    try:
+        with Repo(".") as repo, lock_repo(repo):
+            hashes = set().union(*repo.index.used_objs().values())
+            result = repo.cloud.push(hashes, remote=remote)
+    except DvcException as error:
+        raise InputError(f"DVC cannot push to {remote}: {first_line(error)}.") from error
+    if result.failed:
+        raise InputError(f"{len(result.failed)} files did not reach {remote}. Try again.")
+    return len(result.transferred)
+
+
+def commit_finished(jobs: Mapping[str, Job]) -> None:
     """Tell DVC of every job whose receipt holds, so that `dvc repro` will not repeat it."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo, lock_repo
 
-    done = [job.name for job in jobs if receipts.holds(job)]
+    done = [name for name, job in jobs.items() if receipts.holds(job)]
     if not (done and Path(".dvc").is_dir()):
         return
     done += ["fingerprints", *["headlines"] * (len(done) == len(jobs))]
     try:
-        write_fingerprints(jobs)
+        write_fingerprints(jobs.values())
         with Repo(".") as repo, lock_repo(repo):
             # As `dvc commit -f` does, which would reread and rewrite its files for each stage.
-            changed = [s for s in repo.index.stages if s.addressing in done and s.changed()]
+            stages = (stage for stage in repo.index.stages if stage.addressing in done)
+            changed = [stage for stage in stages if stage.changed(allow_missing=True)]
             for stage in changed:
-                stage.save()
-                stage.commit()
+                stage.save(allow_missing=True)
+                stage.commit(allow_missing=True)
             if changed:
                 changed[0].dvcfile.dump_stages(changed, update_pipeline=False)
-    except (DvcException, InputError) as error:
+        sharing.release(jobs)
+    except (DvcException, InputError, OSError) as error:
         cause = first_line(error)
         print(f"The results stand, but DVC could not record them: {cause}.", file=sys.stderr)
+
+
+def forget(names: Collection[str]) -> None:
+    """Take jobs out of the lock file, so that `dvc push` leaves their results alone."""
+    from ruamel.yaml import YAML
+
+    if (lock := Path("dvc.lock")).exists():
+        content = YAML().load(lock)
+        content["stages"] = {n: own for n, own in content["stages"].items() if n not in names}
+        with replacing(lock) as temporary:
+            YAML().dump(content, temporary)

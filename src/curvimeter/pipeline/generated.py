@@ -1,8 +1,7 @@
 """The Snakemake rules and `dvc.yaml`, written from the stages' declarations."""
 
 import io
-import re
-from itertools import chain, groupby
+from itertools import chain, groupby, takewhile
 
 from ruamel.yaml import YAML
 
@@ -15,6 +14,7 @@ _COMMAND = "python -m curvimeter.stages"
 _DVC_NOTES = """\
 # DVC cannot depend on installed code or on an optional input file. So `fingerprints` always
 # runs, and rewrites a job's small file only if its code, sources or parameters have changed.
+# Each run sets `push` to false for a result that holds private text; see `public:` in params.yaml.
 """
 
 
@@ -49,11 +49,15 @@ def dvc_file(closing: File) -> str:
 
 
 def dependency(stage: Stage, read: Artifact) -> str:
-    """DVC has no list of files, so a stage that gathers depends on their folder."""
-    path = file_of(read).path
-    for axis in _gathered(stage, read):
-        path = re.sub(rf"/[^/]*\{{{axis}\}}.*", "", path)
-    return path
+    """DVC has no list of files, so a stage that gathers depends on their makers' receipts.
+
+    The results' own folder would not do: a reader's lacks what was withheld.
+    """
+    maker = producer(read)
+    if not (gathered := _gathered(stage, read)):
+        return file_of(read).path
+    shared = takewhile(lambda axis: axis.name not in gathered, maker.each)
+    return "/".join(["results/receipts", maker.name, *(axis.key for axis in shared)])
 
 
 def _gathered(stage: Stage, read: Artifact) -> list[str]:
@@ -70,7 +74,7 @@ def _rules(stage: Stage) -> list[str]:
         words = ", ".join(f'"{word}"' for word in (file_of(read).path, *_gathered(stage, read)))
         path = f"study.every({words})" if _gathered(stage, read) else words
         inputs.append(f"{file_of(read).name}=ancient({path}),")
-    for file in map(file_of, stage.writes):
+    for file in stage.files:
         path = f'directory("{file.path}")' if file.kind == "folder" else f'"{file.path}"'
         outputs.append(f"{file.name}={path},")
     named = {"mem_mb": "mem_mb", "runtime": "runtime", "gpu": "gpus"}
@@ -109,13 +113,17 @@ def _dvc_stage(stage: Stage) -> dict[str, object]:
     def filled(text: object) -> str:
         return str(text).format(**{a.name: f"${{item.{a.name}}}" for a in stage.each})
 
-    own, files = filled(_own(stage)), list(map(file_of, stage.writes))
+    own, files = filled(_own(stage)), stage.files
     matrix = {
         a.name: list(a.values) if isinstance(a.values, tuple) else f"${{{a.values}}}"
         for a in stage.each
     }
     inputs = dict.fromkeys(filled(dependency(stage, read)) for read in stage.reads)
-    plain = [filled(file.path) for file in files if file.kind != "metrics" and not file.plot]
+    plain = [
+        {filled(file.path): {"push": True}} if file.text else filled(file.path)
+        for file in files
+        if file.kind != "metrics" and not file.plot
+    ]
     body: dict[str, object] = {
         "matrix": matrix,
         "cmd": f"{_COMMAND} {own.replace('/', ' ')}",

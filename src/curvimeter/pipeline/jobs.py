@@ -9,8 +9,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from curvimeter.io.hub import ModelRef
-from curvimeter.pipeline.settings import Section, Settings
-from curvimeter.pipeline.stage import Artifact, Axis, Needs, Stage, all_stages, file_of, producer
+from curvimeter.pipeline.settings import Settings, settings_of
+from curvimeter.pipeline.stage import (
+    Artifact,
+    Axis,
+    File,
+    Needs,
+    Stage,
+    all_stages,
+    file_of,
+    producer,
+)
 
 Kind = TypeVar("Kind")
 Locate = Callable[[str], Path]
@@ -40,6 +49,10 @@ class Job:
         return job_name(self.stage.name, list(self.keys.values()))
 
     @property
+    def in_study(self) -> bool:
+        return self.locate is Path
+
+    @property
     def receipt(self) -> Path:
         return self.own_file("results/receipts", ".json")
 
@@ -54,16 +67,21 @@ class Job:
         return jobs_of(producer(artifact), self.params, self.locate, self.keys)
 
     @property
+    def reads(self) -> list[tuple["Job", File]]:
+        """Each input, after the job that makes it."""
+        return [(job, file_of(read)) for read in self.stage.reads for job in self.makers(read)]
+
+    @property
     def inputs(self) -> list[Path]:
-        return [job.path(read) for read in self.stage.reads for job in self.makers(read)]
+        return [job.path(read) for job, read in self.reads]
 
     @property
     def outputs(self) -> dict[str, Path]:
-        return {file_of(artifact).name: self.path(artifact) for artifact in self.stage.writes}
+        return {file.name: self.path(file) for file in self.stage.files}
 
     @property
     def upstream(self) -> list["Job"]:
-        return list({j.name: j for read in self.stage.reads for j in self.makers(read)}.values())
+        return list({job.name: job for job, _ in self.reads}.values())
 
     @cached_property
     def needs(self) -> Needs:
@@ -78,15 +96,7 @@ class Job:
         return {key: reduce(child, key.split("."), self.params) for key in dotted}
 
     def settings_of(self, kind: type[Kind]) -> Iterator[tuple[str, Kind]]:
-        """Those of one type, at any depth, each after its place in `params.yaml`."""
-        waiting = list(self.settings.items())
-        for place, value in waiting:
-            if isinstance(value, kind):
-                yield place, value
-            elif isinstance(value, Section | dict):
-                waiting += [(f"{place}.{name}", inner) for name, inner in dict(value).items()]
-            elif isinstance(value, list):
-                waiting += [(place, inner) for inner in value]
+        return settings_of(self.settings, kind)
 
     def model(self, name: str) -> ModelRef:
         return ModelRef(str(name), self.params.revisions.get(name))

@@ -18,6 +18,10 @@ Schema = TypeVar("Schema", bound=Settings)
 
 
 def read_params(schema: type[Schema], path: Path) -> Schema:
+    return validate(schema, read_values(path), f"{path}: ")
+
+
+def read_values(path: Path) -> Json:
     """Read YAML 1.2, as DVC does: to a 1.1 parser `1e-05` is a string."""
     if not path.is_file():
         raise InputError(f"there is no {path} here. Enter a study, or run `curvimeter init DIR`.")
@@ -41,7 +45,7 @@ def read_params(schema: type[Schema], path: Path) -> Schema:
         raise InputError(f"{path} holds a bad value ({first_line(error)}). Quote it.") from error
     if not isinstance(values, dict):
         raise InputError(f"{path} holds no `key: value` settings. See docs/parameters.md.")
-    return validate(schema, values, f"{path}: ")
+    return values
 
 
 def _check_expansion(path: Path, text: str) -> None:

@@ -1,23 +1,27 @@
 """Receipts say what a job read and wrote. A job is fresh exactly while its receipt holds.
 
 A *fingerprint* is the part that comes from outside `results/`: parameters, code and sources.
+A receipt vouches for a source or a withheld file that is absent, as for a reader who pulled it.
 """
 
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import field
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from curvimeter.errors import InputError, located
-from curvimeter.io.hub import expanded
+from curvimeter.errors import located
+from curvimeter.io.paths import expanded, shown
 from curvimeter.io.records import Record
+from curvimeter.io.streams import check_source
 from curvimeter.pipeline.code import code_hashes
 from curvimeter.pipeline.hashing import hash_path
 from curvimeter.pipeline.jobs import Job, keys_of
 from curvimeter.pipeline.settings import Data, NamesModel, NamesTokenizer, TextSource
-from curvimeter.pipeline.stage import producer
+from curvimeter.pipeline.stage import File, producer
+from curvimeter.pipeline.withheld import is_withheld
 from curvimeter.text.pydocs import package_versions
 
 Conditions = dict[str, Mapping[str, object]]
@@ -32,6 +36,7 @@ class Receipt(Record):
     outputs: dict[str, str | None]
     folders: dict[str, list[str]] = field(default_factory=dict)  # the files in each
     packages: dict[str, str]
+    params_version: int = 1
 
 
 def receipt_of(job: Job) -> Receipt | None:
@@ -42,7 +47,7 @@ def receipt_of(job: Job) -> Receipt | None:
 
 
 def fingerprint(job: Job, cached: bool = True) -> Conditions:
-    params = to_jsonable_python(job.settings)
+    params = without_paths(to_jsonable_python(job.settings))
     # A job that gathers also depends on which keys there are.
     for axis in (axis for read in job.stage.reads for axis in producer(read).each):
         if axis not in job.stage.each:
@@ -52,7 +57,9 @@ def fingerprint(job: Job, cached: bool = True) -> Conditions:
 
 def conditions(job: Job, cached: bool = True) -> Conditions:
     """All that decides the job's outputs."""
-    inputs = {path.as_posix(): hash_path(path, cached) for path in job.inputs}
+    inputs = {
+        file.path.format(**own.keys): hash_output(own, file, cached) for own, file in job.reads
+    }
     return fingerprint(job, cached) | {"inputs": inputs}
 
 
@@ -61,10 +68,10 @@ def differences(job: Job, cached: bool = True) -> Iterator[str]:
     if not (receipt := receipt_of(job)):
         yield "its receipt is missing or unreadable"
         return
-    for name, path in job.outputs.items():
-        found = hash_path(path, cached)
-        if not found or found != receipt.outputs.get(name):
-            yield f"output {path} {'differs from its receipt' if found else 'is missing'}"
+    for file in job.stage.files:
+        found = hash_output(job, file, cached)
+        if not found or found != receipt.outputs.get(file.name):
+            yield f"output {job.path(file)} {'differs from its receipt' if found else 'is missing'}"
     for kind, now in conditions(job, cached).items():
         then = getattr(receipt, kind)
         for name in sorted(now.keys() | then.keys()):
@@ -77,28 +84,69 @@ def holds(job: Job) -> bool:
     return next(differences(job), None) is None
 
 
+def without_paths(value: Any) -> Any:
+    """Parameters with no path of this machine. What a path holds is among the sources."""
+    if isinstance(value, dict):
+        return {key: without_paths(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(without_paths, value))
+    return shown(value) if isinstance(value, str) else value
+
+
+def absent_sources(job: Job) -> list[tuple[str, Path]]:
+    """Each after its place in `params.yaml`."""
+    return [
+        (place, own) for place, _, own in _named(job) if isinstance(own, Path) and not own.exists()
+    ]
+
+
+def check_sources(job: Job) -> None:
+    for place, _, own in _named(job):
+        if isinstance(own, Path):
+            with located(place):
+                check_source(own, folder_allowed=True)
+
+
+def hash_output(job: Job, file: File, cached: bool = True) -> str | None:
+    if is_withheld(job, file) and (receipt := receipt_of(job)):
+        return receipt.outputs.get(file.name)
+    return hash_path(job.path(file), cached)
+
+
 def _sources(job: Job, cached: bool) -> dict[str, object]:
     sources: dict[str, object] = {}
+    for name, own in {name: own for _, name, own in _named(job)}.items():
+        key = shown(name)
+        while key in sources:  # two files of one name
+            key += "'"
+        if not isinstance(own, Path):
+            sources[key] = own
+        elif own.exists() or not (job.in_study and (receipt := receipt_of(job))):
+            sources[key] = hash_path(own, cached)
+        else:
+            sources[key] = receipt.sources.get(key)
+    return sources
 
-    def add_path(place: str, path: Path) -> None:
-        sources[path.as_posix()] = hash_path(path, cached)
-        if sources[path.as_posix()] is None:
-            raise InputError(f"{place}: {path} does not exist. Correct the path, or `dvc pull`.")
 
+def _named(job: Job) -> Iterator[tuple[str, str, object]]:
+    """What its parameters name outside the study's results: the place of each, its name, and its
+    path, or else its revision or versions."""
     for place, data in job.settings_of(Data):
         dataset = data.dataset if isinstance(data, TextSource) else None
         if data.path or (dataset and Path(dataset).is_dir()):
-            add_path(place, expanded(str(data.path or dataset)))
+            path = expanded(str(data.path or dataset))
+            yield place, path.as_posix(), path
         elif dataset:
-            sources[dataset] = job.params.revisions.get(dataset)
+            yield place, dataset, job.params.revisions.get(dataset)
         elif isinstance(data, TextSource):
-            sources[str(data.builtin)] = package_versions()
+            yield place, str(data.builtin), package_versions()
     for place, name in job.settings_of(NamesModel):
+        model = job.model(name)
         with located(place):
-            if not (model := job.model(name)).is_local:
-                sources[model.name] = model.revision
-            elif isinstance(name, NamesTokenizer):
-                add_path(place, model.file("tokenizer.json"))
-            else:
-                add_path(place, model.path)
-    return sources
+            if not model.is_a_path:
+                yield place, model.name, model.revision
+                continue
+            path = model.path
+            if isinstance(name, NamesTokenizer):
+                path = model.file("tokenizer.json") if path.exists() else path / "tokenizer.json"
+        yield place, path.as_posix(), path

@@ -14,10 +14,12 @@ from curvimeter.errors import InputError, located
 from curvimeter.io.records import Record
 from curvimeter.io.results import replacing
 from curvimeter.pipeline import parts, receipts
-from curvimeter.pipeline.hashing import digest, hash_path
+from curvimeter.pipeline.hashing import digest
 from curvimeter.pipeline.jobs import Job, child
 from curvimeter.pipeline.ownership import listing
+from curvimeter.pipeline.settings import PARAMS_VERSION
 from curvimeter.pipeline.stage import Artifact
+from curvimeter.pipeline.withheld import is_withheld
 
 # Import name to distribution name, for the libraries that can change a result.
 LIBRARIES = {
@@ -90,9 +92,13 @@ def run_part(job: Job, threads: int, part: parts.Part) -> None:
 
 
 def run_job(job: Job, threads: int) -> None:
+    receipts.check_sources(job)
+    for maker, file in job.reads:
+        if not maker.path(file).exists():
+            withheld = is_withheld(maker, file)
+            cure = "It was withheld: `snakemake` makes it again" if withheld else "Run that first"
+            raise InputError(f"{job.name} needs {maker.path(file)}, from {maker.name}. {cure}.")
     conditions = receipts.conditions(job)
-    if missing := [name for name, found in conditions["inputs"].items() if found is None]:
-        raise InputError(f"{job.name} needs {missing[0]}. Run the stages before it.")
     scratch = job.own_file("results/.partial")
     for left in scratch.glob("tmp*"):  # by a killed run
         shutil.rmtree(left, ignore_errors=True)
@@ -114,9 +120,15 @@ def run_job(job: Job, threads: int) -> None:
 
 
 def write_receipt(job: Job, conditions: receipts.Conditions, packages: dict[str, str]) -> None:
-    outputs = {name: hash_path(path) for name, path in job.outputs.items()}
+    outputs = {file.name: receipts.hash_output(job, file) for file in job.stage.files}
     folders = {name: listing(path) for name, path in job.outputs.items() if path.is_dir()}
-    receipt = receipts.Receipt(**conditions, outputs=outputs, folders=folders, packages=packages)
+    receipt = receipts.Receipt(
+        **conditions,
+        outputs=outputs,
+        folders=folders,
+        packages=packages,
+        params_version=PARAMS_VERSION,
+    )
     with replacing(job.receipt) as temporary:
         receipt.save(temporary)
 

@@ -1,13 +1,18 @@
 """The parts of `params.yaml` that the pipeline understands: sections, and what lies outside it."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Final, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 # Names become folders, rule names and shell words.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 Text = Annotated[str, Field(min_length=1)]
-_KEYWORDS = ("backbone", "builtin", "documents", "method", "metric", "precision")
+# Version 1 read a source from its start, and a graph without its directions and weights.
+PARAMS_VERSION: Final = 2
+Kind = TypeVar("Kind")
+_KEYWORDS = ("backbone", "builtin", "documents", "method", "metric", "precision", "scale", "take")
 
 
 class NamesModel(str):
@@ -49,29 +54,88 @@ class DataFile(Data):
     path: Text
 
 
-class TextSource(Data):
+class HoldsText(Data):
+    """Its running text is private unless it says otherwise.
+
+    `public` is in no job's key, so changing it trains nothing. A job that quotes uses `quotable`.
+    """
+
+    public: bool = Field(default=False, exclude=True)
+
+    @property
+    def quotable(self) -> bool:
+        return self.public
+
+    @property
+    def name(self) -> str:
+        return str(self.path)
+
+    @property
+    def is_local(self) -> bool:
+        return bool(self.path)
+
+
+class TextFile(HoldsText):
+    path: Text
+
+
+class TextSource(HoldsText):
     path: Text | None = None
     dataset: Text | None = None
     builtin: Literal["pydocs", "pycode"] | None = None
     config: Text | None = None
-    split: Text = "train"
-    column: Text = "text"
+    split: Text | None = None
+    column: Text | None = None
     domain_column: Text | None = None
-    documents: Literal["file", "paragraph", "line", "article"] = "file"
+    documents: Literal["file", "paragraph", "line", "article"] | None = None
+    take: Literal["random", "first"] | None = None
+
+    @property
+    def quotable(self) -> bool:
+        return self.public or bool(self.builtin)
+
+    @property
+    def name(self) -> str:
+        return str(self.path or self.dataset or self.builtin)
+
+    @property
+    def is_local(self) -> bool:
+        return bool(self.path or (self.dataset and Path(self.dataset).is_dir()))
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         if sum(map(bool, (self.path, self.dataset, self.builtin))) != 1:
             raise ValueError("set exactly one of path, dataset and builtin")
+        unused = ["encoding"] * (not self.path and self.encoding != "utf-8")
+        if self.builtin:
+            options = "config", "split", "column", "domain_column", "documents"
+            unused += [key for key in options if getattr(self, key)]
+        if unused:
+            origin = "builtin" if self.builtin else "dataset"
+            raise ValueError(f"{unused[0]} has no meaning beside {origin}, so leave it out")
+        if self.take == "random" and not self.is_local:
+            raise ValueError("take: random needs a path, since other text is read from its start")
         return self
 
 
 class Settings(Section):
     """A field's description becomes its comment in `params.yaml`."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = PARAMS_VERSION
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     revisions: dict[Text, Text] = Field(
         default={},
         description="Hub models and data sets, each at a commit. `curvimeter pin` adds to them.",
     )
+
+
+def settings_of(values: Mapping[str, object], kind: type[Kind]) -> Iterator[tuple[str, Kind]]:
+    """Those of one type, at any depth, each after its place in `params.yaml`."""
+    waiting = list(values.items())
+    for place, value in waiting:
+        if isinstance(value, kind):
+            yield place, value
+        elif isinstance(value, Section | dict):
+            waiting += [(f"{place}.{name}", inner) for name, inner in dict(value).items()]
+        elif isinstance(value, list):
+            waiting += [(place, inner) for inner in value]

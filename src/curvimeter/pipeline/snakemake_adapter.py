@@ -17,12 +17,14 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
-from curvimeter.errors import InputError
-from curvimeter.pipeline import receipts
+from curvimeter.errors import InputError, exit_on_bad_input
+from curvimeter.pipeline import plan, receipts, sharing
 from curvimeter.pipeline.dvc_adapter import commit_finished
 from curvimeter.pipeline.generated import PART_MARKERS
 from curvimeter.pipeline.jobs import Job, job_name, keys_of
+from curvimeter.pipeline.ownership import keep_edits
 from curvimeter.pipeline.stage import PACKAGE, all_stages
+from curvimeter.pipeline.withheld import is_withheld
 
 _SCRATCH = Path(".snakemake/curvimeter")
 _RECEIPT_TIME = (86_400, 86_400)
@@ -37,8 +39,10 @@ def literal(text: object) -> str:
 class Study:
     def __init__(self, jobs: dict[str, Job], main_process: bool) -> None:
         """Cluster workers parse the Snakefile too, and must leave all judging to the main one."""
-        self.jobs, params = jobs, next(iter(jobs.values())).params
-        self.keys = {a.name: keys_of(a, params) for s in all_stages().values() for a in s.each}
+        self.jobs, self._params = jobs, next(iter(jobs.values())).params
+        self.keys = {
+            a.name: keys_of(a, self._params) for s in all_stages().values() for a in s.each
+        }
         self._triggers: dict[str, list[Path]] = {}
         self._to_run: set[str] = set()
         self._imports: Iterable[object] = ()
@@ -59,7 +63,9 @@ class Study:
         return f"set -euo pipefail; export PATH={folder}:$PATH; "
 
     def everything(self) -> list[str]:
-        return [str(path) for job in self.jobs.values() for path in job.outputs.values()]
+        """But for what was withheld, which is made only when another job needs it."""
+        files = ((job, file) for job in self.jobs.values() for file in job.stage.files)
+        return [str(job.path(file)) for job, file in files if not is_withheld(job, file)]
 
     def every(self, path: str, *axes: str) -> Sequence[str]:
         paths = [path]
@@ -98,7 +104,10 @@ class Study:
         return markers
 
     def start(self) -> None:
-        """Import DVC while the jobs run, since `finish` will need it."""
+        with exit_on_bad_input():
+            sharing.withhold(self._params)
+            keep_edits(self.jobs.values())
+        # Import DVC while the jobs run, since `finish` will need it.
         modules = "dvc.repo", "dvc.repo.index", "dvc.dvcfile", "dvc.parsing", "dvc.cachemgr"
         self._imports = ThreadPoolExecutor(1).map(import_module, modules)
 
@@ -106,7 +115,7 @@ class Study:
         list(self._imports)
         gc.freeze()  # spares searching all those modules for garbage, now and at exit
         self._settle_times()
-        commit_finished(self.jobs.values())
+        commit_finished(self.jobs)
 
     def _job(self, stage: str, wildcards: Wildcards) -> Job:
         return self.jobs[job_name(stage, [wildcards[a.name] for a in all_stages()[stage].each])]
@@ -119,8 +128,7 @@ class Study:
                 trigger = _SCRATCH / "triggers" / name
                 trigger.write_text(uuid.uuid4().hex)  # Snakemake skips an unchanged checksum
                 self._triggers[name] = [trigger]
-            if name in self._triggers or any(own.name in self._to_run for own in job.upstream):
-                self._to_run.add(name)
+        self._to_run = plan.to_run(self.jobs, stale=self._triggers)
 
     def _settle_times(self) -> None:
         for job in self.jobs.values():

@@ -88,6 +88,10 @@ class Stage:
     def name(self) -> str:
         return self.run.__name__
 
+    @property
+    def files(self) -> list[File]:
+        return list(map(file_of, self.writes))
+
 
 def file_of(artifact: Artifact) -> File:
     return artifact if isinstance(artifact, File) else artifact.file

@@ -10,6 +10,7 @@ from curvimeter.studies.parameters import Work
 from curvimeter.studies.uncertainty.stages.baselines import Baselines
 from curvimeter.studies.uncertainty.stages.compare import Comparison
 from curvimeter.studies.uncertainty.stages.eval import Evaluated
+from curvimeter.studies.uncertainty.stages.passage import BranchPassage
 from curvimeter.studies.uncertainty.stages.probe import Probed
 
 # What the second article reports on the WikiText-103 test split: ECE, Brier, accuracy, perplexity.
@@ -24,6 +25,7 @@ PUBLISHED_CALIBRATION = {
 class Branch:
     evaluation: Evaluated
     probe: Probed
+    passage: BranchPassage
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,11 @@ class Heads:
     @classmethod
     def read(cls, work: Work) -> dict[str, Self]:
         branches = {
-            name: Branch(Evaluated.load(path), Probed.load(work.each(Probed)[name]))
+            name: Branch(
+                Evaluated.load(path),
+                Probed.load(work.each(Probed)[name]),
+                BranchPassage.load(work.each(BranchPassage)[name]),
+            )
             for name, path in work.each(Evaluated).items()
         }
         for branch in branches.values():  # a stored result may have an earlier release's words
@@ -46,12 +52,12 @@ class Heads:
         )
 
     @property
-    def _first(self) -> Branch:
+    def first(self) -> Branch:
         return next(iter(self.branches.values()))
 
     @property
     def title(self) -> str:
-        return f"The published heads on {self._first.evaluation.model['name']}"
+        return f"The published heads on {self.first.evaluation.model['name']}"
 
     @property
     def headline(self) -> str:
@@ -68,8 +74,8 @@ class Heads:
 
     @property
     def methods(self) -> str:
-        model, test = self._first.evaluation.model, self._first.evaluation.test
-        found = self._first.probe.curvature
+        model, test = self.first.evaluation.model, self.first.evaluation.test
+        found = self.first.probe.curvature
         return (
             f"Heads with a learned metric ({', '.join(self.branches)}) were fitted on "
             f"{model['name']} in {model['precision']}, with windows of {model['window']} tokens. "

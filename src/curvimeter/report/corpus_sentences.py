@@ -71,6 +71,9 @@ def headline(results: CorpusResults) -> str:
             said += f" {cause} matters: shuffled text has {order['null_mean']:+.3f}."
         else:
             said += " Shuffled text cannot be told apart."
+    if results.repeats:
+        documents = results.corpus["documents"]
+        said += f" Of its {documents:,} documents, {results.repeats:,} are repeats of others."
     return " ".join([said, *(f"Beware: {own}" for own in fragment_warning(results.fragments))])
 
 

@@ -46,6 +46,8 @@ class DifferenceResults:
         said = [f"At {self.found.tokens:,} tokens each, mean curvature {finding}{pairs}."]
         for corpus in self.found.corpora:
             said += [f"In {corpus['name']}, {own}" for own in fragment_warning(corpus["fragments"])]
+            if repeats := corpus.get("repeats"):
+                said.append(f"In {corpus['name']}, {repeats:.1%} of the documents repeat others.")
             if corpus["units"] != "documents":
                 said.append(
                     f"{corpus['name']} has too few documents, so its intervals come from stretches "

@@ -46,7 +46,18 @@ class GraphResults:
         finding = (
             f"Yes: it is {side} curved than" if test["different"] else "No: it cannot be told from"
         )
-        return f"{finding} random graphs in which every node keeps its number of edges."
+        return f"{finding} random graphs in which every node keeps its number of edges. {self.used}"
+
+    @property
+    def used(self) -> str:
+        meanings = {
+            "weights": "its weights as strengths",
+            "lengths": "its lengths as distances",
+            "directions": "its directions",
+        }
+        if not self.found.has:
+            return "This uses no weights, lengths or directions."
+        return f"This uses {listed([meanings[name] for name in self.found.has])}."
 
     @property
     def methods(self) -> str:

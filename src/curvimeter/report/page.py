@@ -56,6 +56,7 @@ def write_report(
         methods=methods(sections, provenance, work.params.seed),
         command=command,
         caveats=caveats or [],
+        private_text=work.params.private_text,
         scripts=_scripts() if "corpus" in sections else [],
     )
     work.path(PAGE).write_text(text, "utf-8", newline="\n")

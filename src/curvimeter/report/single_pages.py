@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from functools import partial
 
+from curvimeter.io.paths import shown
 from curvimeter.io.spreadsheets import write_table
 from curvimeter.pipeline.stage import File, Stage
 from curvimeter.report.corpus_results import Corpus
@@ -15,7 +16,15 @@ from curvimeter.report.page import write_report
 from curvimeter.report.reliability_results import ReliabilityResults
 from curvimeter.report.sections import Section, provenance_of
 from curvimeter.report.softmax_results import SoftmaxResults
-from curvimeter.report.stages.report import ASSETS, FIGURES, HEADLINES, OF_CORPORA, OF_SOFTMAX, PAGE
+from curvimeter.report.stages.report import (
+    ASSETS,
+    FIGURES,
+    HEADLINES,
+    OF_A_PAGE,
+    OF_CORPORA,
+    OF_SOFTMAX,
+    PAGE,
+)
 from curvimeter.report.vector_results import VectorResults
 from curvimeter.studies.corpus.stages.differences import Differences
 from curvimeter.studies.graphs.stages.own_graph import GraphControls
@@ -26,7 +35,7 @@ from curvimeter.studies.uncertainty.stages.reliability import Reliability
 
 _WRITTEN: list[File] = [PAGE, FIGURES, HEADLINES]
 _TESTS, _LAYERS = File("tests", "results/tests.csv"), File("layers", "results/layers.csv")
-_page = partial(Stage, writes=_WRITTEN, uses=[P.seed], assets=ASSETS)
+_page = partial(Stage, writes=_WRITTEN, uses=[P.seed], needs=OF_A_PAGE, assets=ASSETS)
 
 
 @_page(reads=OF_CORPORA)
@@ -73,5 +82,10 @@ def reliability_page(work: Work) -> None:
 def _write(
     work: Work, kind: str, found: Mapping[str, Section], revisions: Iterable[Mapping[str, str]] = ()
 ) -> None:
-    command = shlex.join(["curvimeter", *sys.argv[1:]])
+    command = shlex.join(["curvimeter", *map(_without_path, sys.argv[1:])])
     write_report(work, {kind: found}, provenance_of(revisions), command)
+
+
+def _without_path(argument: str) -> str:
+    option, equals, value = argument.partition("=")
+    return option + equals + shown(value) if option.startswith("--") else shown(argument)

@@ -11,7 +11,8 @@ from curvimeter.io.results import read_parquet
 from curvimeter.report import softmax_sentences as words
 from curvimeter.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, legend_below, panels
 from curvimeter.studies.parameters import Work
-from curvimeter.studies.uncertainty.stages.softmax_states import OTHER_STATES, STATES, SoftmaxRun
+from curvimeter.studies.uncertainty.stages.passage import SoftmaxPassage
+from curvimeter.studies.uncertainty.stages.softmax_states import STATES, SoftmaxRun
 from curvimeter.studies.uncertainty.stages.softmax_verdict import SoftmaxVerdict
 
 _MARKS = {"dealt": (ORANGE, "s"), "gaussian": (GREEN, "^"), "untrained": (GREY, "x")}
@@ -29,18 +30,17 @@ class SoftmaxResults:
     run: SoftmaxRun
     verdict: SoftmaxVerdict
     states: dict[str, np.ndarray]
-    passage: dict[str, np.ndarray]
+    passage: SoftmaxPassage
 
     @classmethod
     def read(cls, work: Work) -> dict[str, Self]:
         found = {}
         for name, path in work.each(SoftmaxVerdict).items():
-            others = read_parquet(work.each(OTHER_STATES)[name])
             found[name] = cls(
                 SoftmaxRun.load(work.each(SoftmaxRun)[name]),
                 SoftmaxVerdict.load(path),
                 read_parquet(work.each(STATES)[name]),
-                {key: values[others["set"] == "passage"] for key, values in others.items()},
+                SoftmaxPassage.load(work.each(SoftmaxPassage)[name]),
             )
         return found
 

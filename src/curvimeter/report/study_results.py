@@ -17,7 +17,6 @@ from curvimeter.report.vector_results import VectorResults
 from curvimeter.studies.corpus.stages.conclusions import CorpusResults
 from curvimeter.studies.parameters import Work
 from curvimeter.studies.uncertainty.stages.baselines import Baselines
-from curvimeter.studies.uncertainty.stages.windows import Splits
 from curvimeter.text.pydocs import version_caveats
 
 
@@ -56,13 +55,14 @@ class StudyResults:
         yield from (model.revisions for own in self.layers.values() for model in own.models)
         yield from (own.run.revisions for own in self.softmax.values())
         yield from (own.results.revisions for own in self.corpus.values())
-        yield from (work.read(Splits).revisions, work.read(Baselines).revisions)
+        yield from (heads.first.evaluation.revisions for heads in self.branches.values())
+        yield work.read(Baselines).revisions
 
-    def caveats(self, work: Work) -> list[str]:
+    def caveats(self) -> list[str]:
         sources = {str(own.results.corpus["source"]) for own in self.corpus.values()}
         sources |= {source for own in self.softmax.values() for source in own.run.sources}
-        built_in = {"pydocs", "pycode"} & {*sources, *work.read(Splits).sources}
-        return version_caveats() if built_in else []
+        sources |= {s for heads in self.branches.values() for s in heads.first.evaluation.sources}
+        return version_caveats() if {"pydocs", "pycode"} & sources else []
 
     def metrics(self) -> Metrics:
         branches = {n: b for heads in self.branches.values() for n, b in heads.branches.items()}

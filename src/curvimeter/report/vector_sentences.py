@@ -1,5 +1,7 @@
 """Sentences that follow from the geometry of a table of vectors."""
 
+import numpy as np
+
 from curvimeter.report.words import listed
 from curvimeter.stats.nulls import RankTests
 from curvimeter.studies.representations.stages.vector_geometry import VectorGeometry
@@ -40,6 +42,11 @@ def _obstacle(found: VectorGeometry) -> str:
     own, counts = found.resolution, found.counts
     tangent, needed = own["tangent_dimension"], own["points_needed"] or 0
     more = "A larger sample" if counts["points"] > max(counts["sample"], needed) else "More points"
+    if found.tied and own["obstacle"] in ("line", "tangent", "noise"):
+        return (
+            "many neighbours are exactly equally far, as on a grid or among coarse whole numbers, "
+            "and patches of such points could not be judged. Finer values could resolve it."
+        )
     match own["obstacle"]:
         case "line":
             return "the points lie along a line, and curvature needs two dimensions or more."
@@ -96,7 +103,7 @@ def answers(found: VectorGeometry) -> list[str]:
     counts, whole = found.counts, found.whole_null
     said = f"The intrinsic dimension of {counts['points']:,} points is "
     digits = 2 if (found.dimension_error or 1) < 0.5 else 1
-    if found.dimension:
+    if np.isfinite(found.dimension or np.nan):
         said += f"{found.dimension:.{digits}f} ± {found.dimension_error:.{digits}f}"
     else:
         said += "undefined"
@@ -105,6 +112,10 @@ def answers(found: VectorGeometry) -> list[str]:
         if whole
         else "."
     )
+    if found.tied:
+        said += " Neighbours are often equally far, so it comes from how their number grows."
+    if outliers := counts.get("outliers"):
+        said += f" Rows that lie 10,000 times as far out as the others were left out: {outliers:,}."
     if counts["drawn"] < counts["rows"]:
         said += f" They are a random sample of the {counts['rows']:,} rows."
     if counts["sample"] < counts["points"]:

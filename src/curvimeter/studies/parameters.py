@@ -8,10 +8,10 @@ from typing import Annotated, Self, cast
 
 from pydantic import Field, PositiveInt, model_validator
 
-from curvimeter.io.hub import expanded
+from curvimeter.io.paths import expanded, shown
 from curvimeter.pipeline import runner
 from curvimeter.pipeline.params_file import PARAMS_FILE, read_params
-from curvimeter.pipeline.settings import Section, Settings
+from curvimeter.pipeline.settings import HoldsText, Section, Settings
 from curvimeter.pipeline.stage import Axis, Key, Needs
 from curvimeter.studies.corpus.parameters import CorpusParams
 from curvimeter.studies.graphs.parameters import GraphParams
@@ -55,6 +55,18 @@ class Params(GraphParams, RepresentationParams, UncertaintyParams, CorpusParams,
             raise ValueError(f"name at least one entry under one of {', '.join(kinds)}")
         return self
 
+    @property
+    def private_text(self) -> list[str]:
+        """The names of the sources that may not be quoted."""
+        followed = self.text.test or self.text.source
+        sources = [
+            *self.corpora.values(),
+            *of_the_heads(self),
+            *(source for name in self.softmax for source in of_a_softmax(self, name)),
+            *(own.text or followed for own in self.layers.values()),
+        ]
+        return sorted({shown(source.name) for source in sources if not source.quotable})
+
 
 P = cast(Params, Key())
 Work = runner.Work[Params]
@@ -72,6 +84,24 @@ IN_RELIABILITY = f"results/reliability/{RELIABILITY.key}/"
 
 def load_params(path: Path = PARAMS_FILE) -> Params:
     return read_params(Params, path)
+
+
+# Whose running text a file may hold; see `File.text`.
+
+
+def of_a_corpus(params: Params, name: str) -> list[HoldsText]:
+    return [params.corpora[name]]
+
+
+def of_the_heads(params: Params, *_: str) -> list[HoldsText]:
+    text = params.text
+    sources = text.source, text.test, *text.other_domains.values(), *params.word_senses.values()
+    return [source for source in sources if source and params.branches]
+
+
+def of_a_softmax(params: Params, name: str) -> list[HoldsText]:
+    own = params.softmax[name].text or params.text.test or params.text.source
+    return [own, *params.text.other_domains.values()]
 
 
 def on_a_corpus(

@@ -1,6 +1,6 @@
 from dataclasses import field
 
-from curvimeter.pipeline.stage import File, Record, Stage
+from curvimeter.pipeline.stage import File, Needs, Record, Stage
 from curvimeter.studies.corpus.stages.communities import Partition
 from curvimeter.studies.corpus.stages.conclusions import CorpusResults
 from curvimeter.studies.corpus.stages.curvature import EDGES
@@ -13,17 +13,18 @@ from curvimeter.studies.representations.stages.vector_geometry import VectorGeom
 from curvimeter.studies.uncertainty.stages.baselines import Baselines
 from curvimeter.studies.uncertainty.stages.compare import Comparison
 from curvimeter.studies.uncertainty.stages.eval import Evaluated
+from curvimeter.studies.uncertainty.stages.passage import BranchPassage, SoftmaxPassage
 from curvimeter.studies.uncertainty.stages.probe import Probed
 from curvimeter.studies.uncertainty.stages.reliability import Reliability
-from curvimeter.studies.uncertainty.stages.softmax_states import OTHER_STATES, STATES, SoftmaxRun
+from curvimeter.studies.uncertainty.stages.softmax_states import STATES, SoftmaxRun
 from curvimeter.studies.uncertainty.stages.softmax_verdict import SoftmaxVerdict
-from curvimeter.studies.uncertainty.stages.windows import Splits
 
 PAGE = File("report", "results/report.html")
 FIGURES = File("figures", "results/figures", "folder")
 HEADLINES = File("headlines", "results/headlines.txt")
 ASSETS = "report/*.j2", "report/*.css", "report/*.js"
-OF_SOFTMAX = STATES, OTHER_STATES, SoftmaxRun, SoftmaxVerdict
+OF_A_PAGE = Needs(uses=[P.private_text])
+OF_SOFTMAX = STATES, SoftmaxPassage, SoftmaxRun, SoftmaxVerdict
 OF_CORPORA = CorpusResults, GRAPH, EDGES, Partition
 
 
@@ -53,12 +54,13 @@ class Provenance(Record):
         Reliability,
         Evaluated,
         Probed,
-        Splits,
+        BranchPassage,
         Baselines,
         Comparison,
     ],
     writes=[PAGE, FIGURES, Metrics, Provenance, HEADLINES],
     uses=[P.seed],
+    needs=OF_A_PAGE,
     assets=ASSETS,
 )
 def report(work: Work) -> None:
@@ -70,7 +72,7 @@ def report(work: Work) -> None:
 
     study = StudyResults.read(work)
     provenance = provenance_of(study.revisions(work))
-    write_report(work, study.sections, provenance, "snakemake -j8 all", study.caveats(work))
+    write_report(work, study.sections, provenance, "snakemake -j8 all", study.caveats())
     for layers in study.layers.values():
         write_table(layers.table(), work.path(FIGURES) / "layers.csv")
     work.write(study.metrics())

@@ -69,6 +69,8 @@ def compare_corpora(work: Work, names: Mapping[str, str]) -> None:
             edges=int(value(key, "edges")),
             units=units[key],
             fragments=vocabulary.fragments,
+            repeats=vocabulary.repeats / vocabulary.documents,
+            reading=vocabulary.reading,
             observed={name: value(key, name) for name in STATISTICS},
             intervals={n: half_sample_interval(value(key, n), halves(key, n)) for n in STATISTICS},
             rewired={name: value(key, name, "rewired") for name in STATISTICS},

@@ -10,7 +10,7 @@ from curvimeter.geometry.graph.communities import seeded_igraph
 from curvimeter.geometry.graph.structure import Graph, graph_of_labels
 from curvimeter.geometry.graph.summaries import HISTOGRAM_EDGES
 from curvimeter.io.edges import GraphFile
-from curvimeter.io.hub import expanded
+from curvimeter.io.paths import expanded
 from curvimeter.studies.graphs.parameters import OwnGraph
 from curvimeter.studies.graphs.stages.own_graph import Drawing, GraphControls, NamedEdge
 
@@ -35,9 +35,14 @@ def measure_own_graph(own: OwnGraph, seed: int, threads: int) -> tuple[GraphCont
             for at in chosen[:LISTED_EDGES]
         ]
 
-    has = {"lengths": own.length, "weights": own.weight, "directions": own.directed}
+    has = {
+        "lengths": graph.lengths is not None,
+        "weights": graph.weights is not None,
+        "directions": graph.directed,
+    }
     record = GraphControls(
         source=file.path.name,
+        reading=source.listed.notes.for_the_page,
         nodes=int(np.count_nonzero(graph.degrees)),
         edges=len(graph.edges),
         alpha=own.alpha,

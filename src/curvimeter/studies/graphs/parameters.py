@@ -11,6 +11,7 @@ from curvimeter.pipeline.settings import DataFile, Name, Section, Text
 class OwnGraph(DataFile):
     length: Text | int | None = None
     weight: Text | int | None = None
+    unweighted: bool = False
     directed: bool = False
     undirected: bool = False
     header: bool | None = None
@@ -18,7 +19,7 @@ class OwnGraph(DataFile):
     target: Text | int | None = None
     format: Format | None = None
     separator: Text | None = None
-    comments: bool = True
+    comments: bool | None = None
     alpha: Annotated[float, Field(ge=0, le=1)] = 0.5
     masses: Literal["even", "exponential"] = "even"
     replicates: Annotated[int, Field(ge=39)] = 99

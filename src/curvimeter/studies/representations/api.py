@@ -8,8 +8,14 @@ import numpy as np
 
 from curvimeter.errors import InputError, whole_number
 from curvimeter.geometry.cloud import measures
-from curvimeter.geometry.cloud.dimension import across_scales, two_nn
-from curvimeter.geometry.cloud.given import MIN_POINTS, as_table, given_points, looks_like_distances
+from curvimeter.geometry.cloud.dimension import (
+    across_scales,
+    by_growth,
+    has_ties,
+    intrinsic_dimension,
+    two_nn,
+)
+from curvimeter.geometry.cloud.given import MIN_POINTS, as_table, given_points, metric_of
 from curvimeter.geometry.cloud.ladder import ladder, matched_noise
 from curvimeter.geometry.cloud.neighbours import nearest
 from curvimeter.geometry.cloud.points import Distances, Vectors
@@ -25,7 +31,7 @@ from curvimeter.threads import run_threaded, serial_blas, thread_count
 
 def vector_geometry(
     vectors: Any,
-    metric: str = "euclidean",
+    metric: str | None = None,
     *,
     labels: Sequence[object] | None = None,
     names: Sequence[object] | None = None,
@@ -36,6 +42,7 @@ def vector_geometry(
     """The dimension and curvature of points `[n, d]`, and whether they mean anything.
 
     `metric` is `euclidean`, `cosine` (directions alone) or `precomputed` (a matrix of distances).
+    Without it, a square table with a zero diagonal is distances, and any other is Euclidean.
     `verdict` is `positive`, `negative`, `flat` or `unresolved`, and `explanation` says why.
     `dimension` is TwoNN's. `table` sets each statistic of `sample` points against each null.
     `labels` give `groups`, and they or `names` name the most curved `edges`.
@@ -44,31 +51,37 @@ def vector_geometry(
     threads, table, stream = thread_count(threads), as_table(vectors), np.random.default_rng(seed)
     whole_number("sample", sample, MIN_POINTS)
     groups, called = _texts(labels, "labels", len(table)), _texts(names, "names", len(table))
+    metric = metric or metric_of(table)
     given, notes = given_points(table, metric, stream), Notes("vectors")
-    if metric != "precomputed" and looks_like_distances(table):
-        notes.warn("they look like a distance matrix. If they are one, the metric is precomputed.")
     notes.count("repeated rows merged", times=given.repeats)
     notes.count(
         "zero vectors " + ("left out" if metric == "cosine" else "kept as one point"),
         times=given.zeros,
     )
+    notes.count("rows left out that lie 10,000 times as far as the others", times=given.outliers)
     notes.count("rows outside the random sample", times=len(table) - given.drawn)
     notes.say()
     points = given.points
     with serial_blas():
         neighbours = nearest(points, measures.NEIGHBOURS, threads)
-        graph, dimension = neighbours.graph(measures.GRAPH_NEIGHBOURS), two_nn(neighbours.distance)
+        graph = neighbours.graph(measures.GRAPH_NEIGHBOURS)
         kappa = ollivier(graph, graph.edges, measures.ALPHA, threads)
         tested = points.only(np.sort(stream.permutation(len(points))[:sample]))
         judged, tests, rungs = _against_the_ladder(tested, seed, threads)
         whole_null = _one_draw(points, stream, threads) if len(points) > sample else {}
     scales = across_scales(neighbours.distance * given.unit)
+    if tied := has_ties(neighbours.distance):
+        dimension, error = by_growth(neighbours.distance)
+    else:
+        dimension = two_nn(neighbours.distance)
+        error = scales[0]["error"] * dimension / scales[0]["dimension"]
     groups, called = (None if own is None else own[given.rows] for own in (groups, called))
     found = VectorGeometry(
         verdict=judged.verdict,
         explanation="",
         dimension=dimension,
-        dimension_error=scales[0]["error"] * dimension / scales[0]["dimension"],
+        dimension_error=error,
+        tied=tied,
         ollivier=float(kappa.mean()),
         metric=metric,
         counts={
@@ -77,6 +90,7 @@ def vector_geometry(
             "drawn": given.drawn,
             "repeats": given.repeats,
             "zeros": given.zeros,
+            "outliers": given.outliers,
             "points": len(points),
             "sample": len(tested),
         },
@@ -104,8 +118,9 @@ def _texts(values: Sequence[object] | None, name: str, count: int) -> np.ndarray
 def _against_the_ladder(
     points: Vectors | Distances, seed: int, threads: int
 ) -> tuple[Judgement, dict[str, RankTests], dict[str, int]]:
-    judged = judge(points, two_nn(nearest(points, 2).distance), seed)
-    rungs, sizes = ladder(points, seed)
+    dimension = intrinsic_dimension(nearest(points, measures.NEIGHBOURS).distance)
+    judged = judge(points, dimension, seed)
+    rungs, sizes = ladder(points, dimension, seed)
 
     def streams(rung: str) -> list[np.random.Generator]:
         return np.random.default_rng([seed, 3, list(rungs).index(rung)]).spawn(MIN_REPLICATES)

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from curvimeter.geometry.cloud.dimension import two_nn
+from curvimeter.geometry.cloud.dimension import intrinsic_dimension
 from curvimeter.geometry.cloud.measures import GRAPH_NEIGHBOURS
 from curvimeter.geometry.cloud.neighbours import Neighbours
 from curvimeter.geometry.graph.measures import node_means
@@ -39,7 +39,7 @@ def group_figures(
 
     def measure(members: np.ndarray, _: np.random.Generator) -> Statistics:
         return {
-            "dimension": two_nn(neighbours.distance[members]),
+            "dimension": intrinsic_dimension(neighbours.distance[members]),
             "ollivier": curvature[members].mean(),
             "neighbours_within": np.isin(
                 neighbours.points[members, :GRAPH_NEIGHBOURS], members

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from curvimeter.geometry.cloud.given import first_of_each
 from curvimeter.geometry.cloud.measures import GRAPH_NEIGHBOURS, basic_measures
 from curvimeter.geometry.cloud.neighbours import nearest
 from curvimeter.geometry.cloud.points import Vectors
+from curvimeter.geometry.cloud.repeats import first_of_each
 from curvimeter.progress import progress
 from curvimeter.stats.bootstrap import MIN_DOCUMENTS, DocumentBootstrap, estimate
 from curvimeter.stats.nulls import half_sample_interval

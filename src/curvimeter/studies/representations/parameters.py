@@ -11,15 +11,20 @@ class VectorTable(Data):
     path: Text | None = None
     model: ModelName | None = None
     array: Text | None = None
+    columns: Text | None = None
     metric: Literal["euclidean", "cosine", "precomputed"] | None = None
     label_column: Text | None = None
     label_file: DataFile | None = None
+    public: bool = False  # whether its rows' names may be quoted where they are running text
     sample: Annotated[int, Field(ge=50, le=20_000)] = 2000
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         if bool(self.path) == bool(self.model):
             raise ValueError("set exactly one of path and model")
+        for key in ("columns", "label_column") if self.model else ():
+            if getattr(self, key):
+                raise ValueError(f"a model's embeddings have no columns, so leave {key} out")
         return self
 
 

@@ -1,6 +1,7 @@
 """Cut the model's text into windows: train, validation and test, shifted text, and probes."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,11 @@ import numpy as np
 from curvimeter.errors import InputError, located
 from curvimeter.pipeline.settings import TextSource
 from curvimeter.studies.parameters import Work
-from curvimeter.studies.sources import pinned_source
+from curvimeter.studies.sources import Reading
 from curvimeter.studies.uncertainty.stages.windows import Splits
 from curvimeter.text import probe_sentences, windows
-from curvimeter.text.documents import Document
-from curvimeter.text.sources import read_documents
-from curvimeter.text.tokenizing import load_tokenizer, start_tokens, token_texts
+from curvimeter.text.drawing import in_their_order, openings
+from curvimeter.text.tokenizing import load_tokenizer, start_tokens, token_texts, tokenizer_digest
 from curvimeter.text.windows import Window
 
 PASSAGE_TOKENS = 120
@@ -31,6 +31,7 @@ class Cutter:
             self.layout = Splits(splits={}, revisions=model.resolved())
             self.layout.start_token = next(iter(start_tokens(self.tokenizer)), None)
         self.layout.vocabulary = self.tokenizer.get_vocab_size()
+        self.layout.tokenizer_digest = tokenizer_digest(self.tokenizer)
 
     def everything(self) -> Windows:
         params = self.work.params
@@ -49,18 +50,30 @@ class Cutter:
             with located(f"word_senses.{name}"):
                 yield from self.sense_windows(name, Path(file.path).expanduser(), file.encoding)
 
-    def documents(self, spec: TextSource) -> Iterator[Document]:
-        source, revisions = pinned_source(self.work.job, spec)
-        self.layout.revisions |= revisions
-        self.layout.sources.append(source.label)
-        return read_documents(source)
+    @contextmanager
+    def reading(self, spec: TextSource) -> Iterator[Reading]:
+        yield (reading := Reading(self.work.job, spec, self.tokenizer))
+        self.layout.revisions |= reading.revisions
+        self.layout.sources.append(reading.source.label)
+        self.layout.reading.append(reading.said)
 
     def dealt(self, spec: TextSource, budgets: dict[str, int]) -> Windows:
         params = self.work.params
-        sizes = params.model.window, params.text.tokens_per_document
-        return windows.split_documents(
-            self.documents(spec), self.tokenizer, budgets, *sizes, params.seed
-        )
+        window, each, seed = params.model.window, params.text.tokens_per_document, params.seed
+        with self.reading(spec) as reading:
+            drawn = openings(reading.source, sum(budgets.values()), each, seed, reading.notes)
+            with reading.spelt(drawn) as documents:
+                yield from windows.split_documents(
+                    documents, self.tokenizer, budgets, window, each, seed
+                )
+
+    def published(self, spec: TextSource) -> Iterator[Window]:
+        params = self.work.params
+        window, cap = params.model.window, params.text.test_tokens
+        with self.reading(spec) as reading:
+            chosen = in_their_order(reading.source, self.tokenizer, cap, params.seed, reading.notes)
+            with reading.spelt(chosen) as documents:
+                yield from windows.published_blocks(documents, self.tokenizer, window, cap)
 
     def in_distribution(self) -> Windows:
         text, length = self.work.params.text, self.work.params.model.window
@@ -71,10 +84,7 @@ class Cutter:
             )
         if text.test:
             with located("text.test"):
-                documents = self.documents(text.test)
-                for block in windows.published_blocks(
-                    documents, self.tokenizer, length, text.test_tokens
-                ):
+                for block in self.published(text.test):
                     yield "test", block
                 if not self.test:
                     raise InputError(

@@ -11,7 +11,15 @@ from pydantic import (
     model_validator,
 )
 
-from curvimeter.pipeline.settings import DataFile, ModelName, Name, Section, Text, TextSource
+from curvimeter.pipeline.settings import (
+    DataFile,
+    ModelName,
+    Name,
+    Section,
+    Text,
+    TextFile,
+    TextSource,
+)
 
 MetricKind = Literal["diagonal", "constant", "position_dependent", "fisher_rao"]
 STANDARD_BRANCHES = {
@@ -112,7 +120,11 @@ class Predictions(DataFile):
     confidence: Text | None = None
     correct: Text | None = None
     label: Text | None = None
+    prediction: Text | None = None
     group: Text | None = None
+    classes: Text | None = None
+    positive: Text | int | None = None
+    scale: Literal["probability", "percent", "logit", "logprob"] | None = None
     bins: Annotated[int, Field(ge=1, le=1000)] = 15
 
 
@@ -125,7 +137,7 @@ class UncertaintyParams(Section):
     )
     model: Model = Field(default_factory=Model)
     text: ModelText = Field(default_factory=ModelText)
-    word_senses: dict[Name, DataFile] = Field(
+    word_senses: dict[Name, TextFile] = Field(
         default={}, description="Your own probe files, by name."
     )
     heads: Heads = Field(default_factory=Heads)

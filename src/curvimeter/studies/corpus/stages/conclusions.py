@@ -30,6 +30,8 @@ class CorpusResults(Measured):
     embeddings: Compared
     conclusions: dict[str, str]
     fragments: float = 0  # the share of tokens that are part of a character
+    repeats: int = 0  # documents that equal an earlier one
+    reading: list[str] = field(default_factory=list)  # what was made of the source
     settings: dict[str, dict[str, object]] = field(default_factory=dict)
     growth: list[Size] = field(default_factory=list)  # ends with the whole corpus
 
@@ -73,6 +75,8 @@ def conclusions(work: Work) -> None:
         embeddings=cast(Compared, {key: getattr(spaces, key) for key in Compared.__annotations__}),
         conclusions={},
         fragments=vocabulary.fragments,
+        repeats=vocabulary.repeats,
+        reading=vocabulary.reading,
         settings={name: dict(vars(own)) for name, own in vars(work.params).items()},
     )
     if sizes := work.read(Growth).sizes:

@@ -40,7 +40,7 @@ class Measured(Record):
     reads=[GRAPH, Partition, SvdSummary],
     writes=[EDGES, Measured],
     uses=[P.seed, P.curvature],
-    needs=partial(on_a_corpus, minutes=1),
+    needs=partial(on_a_corpus, minutes=1, uses=[P.corpora[CORPUS.key].quotable]),
 )
 def curvature(work: Work) -> None:
     """Every measure on every edge, with the published table, walks and centroid attempt."""
@@ -88,4 +88,7 @@ def curvature(work: Work) -> None:
         most_positive=list(map(listed, order[::-1][:LISTED_EDGES])),
         top_tokens=[community["top_tokens"] for community in partition.communities],
     )
+    if not work.params.corpora[work.key].quotable:  # a walk can retrace a sentence
+        for walk in measured.walks:
+            walk["tokens"] = []
     work.write(measured)

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from curvimeter.pipeline.stage import File, Floats, Needs, Record, Stage
 from curvimeter.studies.corpus.stages.conclusions import CorpusResults
@@ -15,6 +15,8 @@ class AtEqualSize(TypedDict):
     edges: int
     units: str  # documents, or stretches of too few documents
     fragments: float  # the share of tokens that are part of a character
+    repeats: NotRequired[float]  # the share of documents that equal an earlier one
+    reading: NotRequired[list[str]]  # what was made of the source
     observed: dict[str, float]
     intervals: dict[str, list[float] | None]
     rewired: dict[str, float]  # one draw

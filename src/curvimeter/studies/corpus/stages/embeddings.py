@@ -69,10 +69,11 @@ def embeddings(work: Work) -> None:
         return
     import numpy as np
 
-    from curvimeter.geometry.cloud.given import first_of_each
+    from curvimeter.geometry.cloud.dimension import two_nn
     from curvimeter.geometry.cloud.ladder import Sampler, isotropic_noise, ladder, matched_noise
     from curvimeter.geometry.cloud.neighbours import nearest
     from curvimeter.geometry.cloud.points import Vectors
+    from curvimeter.geometry.cloud.repeats import first_of_each
     from curvimeter.geometry.graph.controls import rank_tests
     from curvimeter.geometry.graph.measures import ollivier
     from curvimeter.geometry.graph.structure import Graph
@@ -115,7 +116,8 @@ def embeddings(work: Work) -> None:
     draws = {"isotropic": partial(measure, isotropic_noise(trained.shape))}
     for name, vectors in tables.items():
         distinct = vectors[first_of_each(vectors, directions=True)]
-        rungs = ladder(Vectors.of(distinct, cosine=True), work.params.seed)[0]
+        points = Vectors.of(distinct, cosine=True)
+        rungs = ladder(points, two_nn(nearest(points, 2).distance), work.params.seed)[0]
         draws[name] = partial(measure, matched_noise(vectors))
         draws |= {f"{name} {r}": partial(mean_alone, rungs[r]) for r in ("flat", "clusters")}
     count = work.params.controls.replicates
@@ -138,7 +140,7 @@ def embeddings(work: Work) -> None:
         )
 
     spaces = Spaces(
-        model=model.name,
+        model=model.label,
         revisions=model.resolved("tokenizer.json"),
         vocabulary=len(shared),
         k=settings.k,

@@ -2,9 +2,10 @@ from functools import partial
 
 from curvimeter.pipeline.stage import File, Stage
 from curvimeter.studies.corpus.stages.tokens import TOKENS, Vocabulary
-from curvimeter.studies.parameters import CORPUS, IN_CORPUS, P, Work, on_a_corpus
+from curvimeter.studies.parameters import CORPUS, IN_CORPUS, P, Work, of_a_corpus, on_a_corpus
 
-PMI = File("pmi", IN_CORPUS + "pmi.npz")
+# It has every pair of nearby tokens, so a rare word leads to the words around it.
+PMI = File("pmi", IN_CORPUS + "pmi.npz", text=of_a_corpus)
 
 
 @Stage(

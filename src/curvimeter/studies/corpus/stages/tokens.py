@@ -1,15 +1,18 @@
 """A corpus as token ids, with its vocabulary."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import field
 from functools import partial
+from hashlib import blake2b
+from itertools import groupby
 from pathlib import Path
 
 from curvimeter.errors import InputError, located
 from curvimeter.pipeline.stage import File, Integers, Record, Stage
-from curvimeter.studies.parameters import CORPUS, IN_CORPUS, P, Work, on_a_corpus
+from curvimeter.studies.parameters import CORPUS, IN_CORPUS, P, Work, of_a_corpus, on_a_corpus
 
-TOKENS = File("tokens", IN_CORPUS + "tokens.parquet")
+TOKENS = File("tokens", IN_CORPUS + "tokens.parquet", text=of_a_corpus)
 
 
 class Vocabulary(Record):
@@ -25,6 +28,8 @@ class Vocabulary(Record):
     text: list[str]
     frequency: Integers
     domain: Integers  # the one whose rate of use exceeds all the others' together, or -1
+    repeats: int = 0  # documents whose tokens equal an earlier one's
+    reading: list[str] = field(default_factory=list)  # what was made of the source
 
     @property
     def fragments(self) -> float:
@@ -36,7 +41,7 @@ class Vocabulary(Record):
 @Stage(
     each=[CORPUS],
     writes=[TOKENS, Vocabulary],
-    uses=[P.corpora[CORPUS.key], P.tokens],
+    uses=[P.seed, P.corpora[CORPUS.key], P.tokens],
     needs=partial(on_a_corpus, minutes=1),
     in_parts=True,
     priority=1,  # or one-thread jobs would never leave it the cores that it waits for
@@ -45,9 +50,9 @@ def tokens(work: Work) -> None:
     """Tokenize a corpus, up to its cap."""
     import numpy as np
 
-    from curvimeter.studies.sources import pinned_source
-    from curvimeter.text.sources import read_documents
-    from curvimeter.text.spans import tokenize, write_shard
+    from curvimeter.studies.sources import Reading
+    from curvimeter.text.drawing import for_a_cap
+    from curvimeter.text.spans import Span, tokenize, write_shard
     from curvimeter.text.token_table import write_tokens
     from curvimeter.text.tokenizing import load_tokenizer, token_texts
 
@@ -55,28 +60,32 @@ def tokens(work: Work) -> None:
     model = work.job.model(settings.tokenizer)
     with located("tokens.tokenizer"):
         tokenizer = load_tokenizer(model.file("tokenizer.json"))
-    source, revisions = pinned_source(work.job, corpus)
+    reading = Reading(work.job, corpus, tokenizer)
+    source, cap, seed = reading.source, corpus.max_tokens or settings.max_tokens, work.params.seed
     size = max(tokenizer.get_vocab().values()) + 1
     usage: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(size, np.int64))
     # A built-in corpus mixes its domains itself.
-    rule = tokenizer, corpus.max_tokens or settings.max_tokens, not source.builtin
-    shards, documents = work.job.needs.parts, 0
+    rule = tokenizer, cap, not source.builtin
+    shards = work.job.needs.parts
+    digests: list[bytes] = []  # of each document's tokens
 
     def write(shard: int, path: Path) -> None:
-        write_shard(path, read_documents(source), *rule, shard, shards)
+        write_shard(path, for_a_cap(source, cap, seed, reading.notes.again()), *rule, shard, shards)
 
     units = {f"{shard + 1}-of-{shards}": partial(write, shard) for shard in range(shards)}
     ready = list(work.units(units, threads=1).values()) if shards > 1 else []
 
-    def counted_spans() -> Iterator[tuple[int, int, np.ndarray]]:
-        nonlocal documents
-        last = None
-        for span in tokenize(read_documents(source), *rule, ready):
-            np.add.at(usage[span.domain], span.ids, 1)
-            documents, last = documents + (span.document != last), span.document
-            yield span.document, list(usage).index(span.domain), span.ids
+    def counted(spans: Iterable[Span]) -> Iterator[tuple[int, int, np.ndarray]]:
+        for _, of_a_document in groupby(spans, lambda span: span.document):
+            digest = blake2b(digest_size=8)
+            for span in of_a_document:
+                np.add.at(usage[span.domain], span.ids, 1)
+                digest.update(span.ids.tobytes())
+                yield span.document, list(usage).index(span.domain), span.ids
+            digests.append(digest.digest())
 
-    write_tokens(work.path(TOKENS), counted_spans())
+    with reading.spelt(for_a_cap(source, cap, seed, reading.notes)) as documents:
+        write_tokens(work.path(TOKENS), counted(tokenize(documents, *rule, ready)))
     if not usage:
         raise InputError(f"{settings.tokenizer} finds no tokens in it. Choose another tokenizer.")
     counts = np.stack(list(usage.values()))
@@ -85,15 +94,19 @@ def tokens(work: Work) -> None:
     at_home = (2 * rates.max(axis=0) > rates.sum(axis=0)) & (len(rates) > 1)
     vocabulary = Vocabulary(
         source=source.label,
-        tokenizer=settings.tokenizer,
-        revisions=revisions | model.resolved("tokenizer.json"),
+        tokenizer=model.label,
+        revisions=reading.revisions | model.resolved("tokenizer.json"),
         size=size,
         tokens=counts.sum(),
-        documents=documents,
+        documents=len(digests),
+        repeats=len(digests) - len(set(digests)),
+        reading=reading.notes.for_the_page,
         domains=dict(zip(usage, counts.sum(axis=1), strict=True)),
         id=used,
         text=token_texts(tokenizer, used),
         frequency=counts[:, used].sum(axis=0),
         domain=np.where(at_home, rates.argmax(axis=0), -1),
     )
+    if source.is_drawn and vocabulary.tokens == cap:
+        vocabulary.reading.append(f"{cap:,} tokens were drawn from throughout it")
     work.write(vocabulary)

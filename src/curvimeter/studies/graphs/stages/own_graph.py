@@ -1,3 +1,4 @@
+from dataclasses import field
 from typing import TYPE_CHECKING, TypedDict
 
 from curvimeter.pipeline.stage import File, Floats, Integers, Needs, Record, Stage
@@ -37,6 +38,7 @@ class GraphControls(Record):
     most_negative: list[NamedEdge]
     most_positive: list[NamedEdge]
     drawing: Drawing
+    reading: list[str] = field(default_factory=list)  # what was made of the file
 
 
 def _needs(params: Params, name: str) -> Needs:

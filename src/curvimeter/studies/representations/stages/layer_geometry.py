@@ -1,3 +1,5 @@
+from dataclasses import field
+
 from curvimeter.pipeline.stage import File, Needs, Record, Stage
 from curvimeter.studies.parameters import IN_LAYERS, LAYERS, P, Params, Work, reading_a_text
 
@@ -15,6 +17,7 @@ class LayerGeometry(Record):
     units: str  # what the intervals resample
     unit_count: int
     rows: list[dict[str, float]]  # those of `layers.csv`
+    reading: list[str] = field(default_factory=list)  # what was made of the source
 
 
 def _needs(params: Params, name: str) -> Needs:
@@ -50,7 +53,7 @@ def layer_geometry(work: Work) -> None:
     start, ending = len(start_tokens(tokenizer)), end_tokens(tokenizer)
     window = min(own.window, stack.context or own.window) - len(ending)
     source = own.text or params.text.test or params.text.source
-    passages, label, revisions = passages_of(work.job, source, tokenizer, own.passages, window)
+    passages, reading = passages_of(work.job, source, tokenizer, own.passages, window)
     stream, texts = np.random.default_rng(params.seed), [passage.ids for passage in passages]
     places = sample_places(passages, own.states, 1, stream)
     shuffled = [ids[:start] + stream.permutation(ids[start:]).tolist() for ids in texts]
@@ -63,9 +66,10 @@ def layer_geometry(work: Work) -> None:
     runs["untrained"] = LayerStates.of(stack, texts, ending, places, "untrained")
     units, unit_name = independent_units(passages)
     found = LayerGeometry(
-        model=model.name + f"@{own.revision}" * bool(own.revision),
-        source=label,
-        revisions=revisions | ({} if own.revision else model.resolved()),
+        model=model.label + f"@{own.revision}" * bool(own.revision),
+        source=reading.source.label,
+        reading=[reading.said],
+        revisions=reading.revisions | ({} if own.revision else model.resolved()),
         precision=precision,
         tokens=sum(map(len, texts)),
         units=unit_name,

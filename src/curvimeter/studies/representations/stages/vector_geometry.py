@@ -1,5 +1,5 @@
 from dataclasses import field
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from curvimeter.pipeline.stage import File, Needs, Record, Stage
 from curvimeter.studies.parameters import IN_VECTORS, VECTORS, P, Params, Work
@@ -18,6 +18,7 @@ class Counts(TypedDict):
     drawn: int  # fewer than the rows where they were sampled
     repeats: int
     zeros: int
+    outliers: NotRequired[int]
     points: int  # behind `dimension`, `scales`, `ollivier`, the groups and the edges
     sample: int  # of those, behind the tests and the verdict
 
@@ -51,7 +52,9 @@ class VectorGeometry(Record):
     resolution: Resolution
     groups: list["Group"]
     edges: dict[str, list["Edge"]]  # the most negative and the most positive
+    tied: bool = False  # neighbours are equally far, as on a grid, so `dimension` is from growth
     source: str = ""
+    reading: list[str] = field(default_factory=list)  # what was made of the file
     revisions: dict[str, str] = field(default_factory=dict)
 
     @property

@@ -30,7 +30,7 @@ class SoftmaxStates:
         self.tokenizer = load_tokenizer(self.model.file("tokenizer.json"))
         self.stream = np.random.default_rng(work.params.seed)
         self.run = SoftmaxRun(
-            model=self.model.name,
+            model=self.model.label,
             precision=resolve_precision(work.params.model.precision),
             revisions=self.model.resolved(),
             sources=[],
@@ -98,7 +98,8 @@ class SoftmaxStates:
 
     def passages(self, spec: TextSource, states: int, window: int) -> list[Window]:
         count = -(-states // STATES_A_PASSAGE)
-        found, label, revisions = passages_of(self.work.job, spec, self.tokenizer, count, window)
-        self.run.revisions |= revisions
-        self.run.sources.append(label)
+        found, reading = passages_of(self.work.job, spec, self.tokenizer, count, window)
+        self.run.revisions |= reading.revisions
+        self.run.sources.append(reading.source.label)
+        self.run.reading.append(reading.said)
         return found

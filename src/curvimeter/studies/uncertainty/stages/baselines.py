@@ -29,7 +29,7 @@ def _needs(params: Params) -> Needs:
 
 @Stage(
     writes=[Baselines],
-    uses=[P.baselines, *_PROTOCOL, P.threads.model],
+    uses=[P.seed, P.baselines, *_PROTOCOL, P.threads.model],
     needs=_needs,
     in_parts=True,
 )
@@ -44,7 +44,7 @@ def baselines(work: Work) -> None:
         claim_gpus(work.job.needs.gpus)
         with located("text.test"):
             source, scored.revisions = pinned_source(work.job, params.text.test)
-        settings = params.model.window, params.text.test_tokens, params.model.precision
+        settings = params.model.window, params.text.test_tokens, params.model.precision, params.seed
         models = list(map(work.job.model, params.baselines))
 
         def write(number: int, path: Path) -> None:
@@ -55,6 +55,6 @@ def baselines(work: Work) -> None:
 
         files = work.units({str(n): partial(write, n) for n in range(len(models))}, threads=1)
         for model, path in zip(models, files.values(), strict=True):
-            scored.models[model.name] = json.loads(path.read_text())
+            scored.models[model.label] = json.loads(path.read_text())
             scored.revisions |= model.resolved()
     work.write(scored)

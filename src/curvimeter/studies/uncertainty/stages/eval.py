@@ -1,7 +1,8 @@
-from typing import TYPE_CHECKING, TypedDict
+from dataclasses import field
+from typing import TYPE_CHECKING
 
-from curvimeter.pipeline.stage import File, Floats, Needs, Record, Stage
-from curvimeter.studies.parameters import BRANCH, IN_BRANCH, P, Work
+from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.studies.parameters import BRANCH, IN_BRANCH, P, Work, of_the_heads
 from curvimeter.studies.uncertainty.stages.features import FEATURES
 from curvimeter.studies.uncertainty.stages.train import CHECKPOINT, OWN_FEATURES
 from curvimeter.studies.uncertainty.stages.windows import Splits
@@ -12,15 +13,8 @@ if TYPE_CHECKING:
 
 FITTED = CHECKPOINT, FEATURES, OWN_FEATURES, Splits
 RELIABILITY = File("reliability", IN_BRANCH + "reliability.csv", plot=("confidence", "accuracy"))
-# DVC gathers by folder, and in the branch's own a new probe would rerun `compare`.
-PREDICTIONS = File("predictions", f"results/predictions/{BRANCH.key}.parquet")
-
-
-class Passage(TypedDict):
-    tokens: list[str]
-    confidence: Floats
-    curvature: Floats
-    correct: Floats
+# With the model, each row's surprisal names the next token.
+PREDICTIONS = File("predictions", f"results/predictions/{BRANCH.key}.parquet", text=of_the_heads)
 
 
 class Evaluated(Record):
@@ -33,7 +27,10 @@ class Evaluated(Record):
     shifted: dict[str, "SplitScores"]
     detection: dict[str, "Detection"]
     thresholds: "Thresholds"
-    passage: Passage
+    # From `windows.json`, which a reader may not have.
+    sources: list[str] = field(default_factory=list)
+    reading: list[str] = field(default_factory=list)
+    revisions: dict[str, str] = field(default_factory=dict)
 
 
 @Stage(
@@ -45,6 +42,7 @@ class Evaluated(Record):
 )
 def eval(work: Work) -> None:
     """Calibration in and out of distribution, and what curvature adds to it."""
+    from curvimeter.io.paths import shown
     from curvimeter.io.results import write_parquet, write_plot_rows
     from curvimeter.progress import progress
     from curvimeter.report.branch_sentences import evaluation_sentences
@@ -68,8 +66,8 @@ def eval(work: Work) -> None:
     rows = (dict(zip(bins, row, strict=True)) for row in zip(*bins.values(), strict=True))
     write_plot_rows(work.path(RELIABILITY), list(bins), rows)
 
-    shown = {n: test[n][: len(layout.passage)] for n in ("confidence", "curvature", "correct")}
     resampler, model = DocumentBootstrap(test["document"], *resampling), dict(checkpoint.model)
+    model["name"] = shown(checkpoint.model["name"])
     result = Evaluated(
         metric=checkpoint.kind,
         model={key: model[key] for key in ("name", "backbone", "precision", "window")},
@@ -79,7 +77,9 @@ def eval(work: Work) -> None:
         shifted=splits,
         detection=evaluation.detect_shifts(validation, test, tokens, *resampling),
         thresholds=claims.local_thresholds(validation, test, resampler),
-        passage=Passage(tokens=layout.passage, **shown),  # type: ignore[typeddict-item]
+        sources=list(map(shown, layout.sources)),
+        reading=layout.reading,
+        revisions=layout.revisions,
     )
     result.conclusions = evaluation_sentences(result)
     work.write(result)

@@ -1,9 +1,9 @@
 from curvimeter.errors import located
 from curvimeter.pipeline.stage import File, Needs, Stage
-from curvimeter.studies.parameters import P, Params, Work, running_a_model
+from curvimeter.studies.parameters import P, Params, Work, of_the_heads, running_a_model
 from curvimeter.studies.uncertainty.stages.windows import WINDOWS, Splits
 
-FEATURES = File("features", "results/model/features.npy")
+FEATURES = File("features", "results/model/features.npy", text=of_the_heads)
 
 
 def _needs(params: Params) -> Needs:

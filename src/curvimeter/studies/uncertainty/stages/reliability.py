@@ -1,3 +1,5 @@
+from dataclasses import field
+
 from curvimeter.pipeline.stage import File, Needs, Record, Stage
 from curvimeter.studies.parameters import IN_RELIABILITY, RELIABILITY, P, Params, Work, bytes_of
 
@@ -20,6 +22,7 @@ class Reliability(Record):
     groups: int
     bins: int
     reliability: dict[str, list[float]]
+    reading: list[str] = field(default_factory=list)  # what was made of the file
 
 
 def _needs(params: Params, name: str) -> Needs:
@@ -34,12 +37,16 @@ def _needs(params: Params, name: str) -> Needs:
 )
 def reliability(work: Work) -> None:
     """The calibration of a file of anyone's predictions."""
-    from curvimeter.io.hub import expanded
-    from curvimeter.io.predictions import read_predictions
+    from curvimeter.io.paths import expanded
+    from curvimeter.io.predictions.reading import read_predictions
+    from curvimeter.io.predictions.roles import PredictionFile
     from curvimeter.stats.reliability import calibration_report
 
     own = work.params.reliability[work.key]
     path = expanded(own.path)
-    read = read_predictions(path, own.model_dump(), own.encoding)
-    found = calibration_report(**read._asdict(), bins=own.bins, seed=work.params.seed)
-    work.write(Reliability(source=path.name, **vars(found)))
+    options = {key: str(x) for key, x in own if x is not None and key not in ("path", "bins")}
+    read = read_predictions(PredictionFile(path, **options))  # type: ignore[arg-type]
+    found = calibration_report(
+        read.confidence, read.correct, read.groups, bins=own.bins, seed=work.params.seed
+    )
+    work.write(Reliability(source=path.name, reading=read.reading, **vars(found)))

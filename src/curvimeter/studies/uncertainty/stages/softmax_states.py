@@ -1,8 +1,20 @@
+from dataclasses import field
+
 from curvimeter.pipeline.stage import File, Needs, Record, Stage
-from curvimeter.studies.parameters import IN_SOFTMAX, SOFTMAX, P, Params, Work, reading_a_text
+from curvimeter.studies.parameters import (
+    IN_SOFTMAX,
+    SOFTMAX,
+    P,
+    Params,
+    Work,
+    of_a_softmax,
+    reading_a_text,
+)
 
 STATES = File("states", IN_SOFTMAX + "states.parquet")
 OTHER_STATES = File("other_states", IN_SOFTMAX + "other_states.parquet")
+CONTEXTS = File("contexts", IN_SOFTMAX + "contexts.parquet", text=of_a_softmax)
+TABLES = STATES, OTHER_STATES, CONTEXTS
 DIRECTIONS = "sectional", "along_text"
 NULLS = "dealt", "gaussian", "untrained"
 
@@ -14,6 +26,7 @@ class SoftmaxRun(Record):
     revisions: dict[str, str]
     sources: list[str]  # the text, and then each other domain
     units: str = "documents"  # what `unit` numbers
+    reading: list[str] = field(default_factory=list)  # what was made of each source
 
 
 def _needs(params: Params, name: str) -> Needs:
@@ -22,19 +35,18 @@ def _needs(params: Params, name: str) -> Needs:
 
 @Stage(
     each=[SOFTMAX],
-    writes=[STATES, OTHER_STATES, SoftmaxRun],
+    writes=[*TABLES, SoftmaxRun],
     uses=[P.seed, P.softmax[SOFTMAX.key], P.model.precision, P.text.other_domains, P.threads.model],
     needs=_needs,
     assets=["text/word_senses.csv"],
 )
 def softmax_states(work: Work) -> None:
     """The curvature of a model's own predictions, state by state, beside three nulls."""
-    from curvimeter.io.results import write_parquet
     from curvimeter.models.backbones.devices import claim_gpus
     from curvimeter.studies.uncertainty.softmax.states import SoftmaxStates
+    from curvimeter.studies.uncertainty.softmax.tables import write_tables
 
     claim_gpus(work.job.needs.gpus)
     measured = SoftmaxStates(work)
-    for file, table in zip((STATES, OTHER_STATES), measured.tables(), strict=True):
-        write_parquet(work.path(file), {name: table[name].to_numpy() for name in table})
+    write_tables(*measured.tables(), list(map(work.path, TABLES)))
     work.write(measured.run)

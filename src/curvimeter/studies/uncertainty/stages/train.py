@@ -1,13 +1,28 @@
 from dataclasses import replace
 
+from curvimeter.pipeline.settings import HoldsText
 from curvimeter.pipeline.stage import File, Needs, Stage
-from curvimeter.studies.parameters import BRANCH, IN_BRANCH, P, Params, Work, running_a_model
+from curvimeter.studies.parameters import (
+    BRANCH,
+    IN_BRANCH,
+    P,
+    Params,
+    Work,
+    of_the_heads,
+    running_a_model,
+)
 from curvimeter.studies.uncertainty.stages.features import FEATURES
 from curvimeter.studies.uncertainty.stages.windows import WINDOWS, Splits
 
-CHECKPOINT = File("checkpoint", IN_BRANCH + "checkpoint.safetensors")
+
+def _learnt_by_the_backbone(params: Params, branch: str) -> list[HoldsText]:
+    """A backbone can recite what it was trained on. A head is too small, and predicts no token."""
+    return [] if params.branches[branch].backbone == "frozen" else [params.text.source]
+
+
+CHECKPOINT = File("checkpoint", IN_BRANCH + "checkpoint.safetensors", text=_learnt_by_the_backbone)
 LOSS = File("loss", IN_BRANCH + "loss.csv", plot=("step", "validation"))
-OWN_FEATURES = File("own_features", IN_BRANCH + "features.npy")
+OWN_FEATURES = File("own_features", IN_BRANCH + "features.npy", text=of_the_heads)
 _LOSS_COLUMNS = ["step", "train", "validation", "train_next_token", "validation_next_token"]
 
 
@@ -36,7 +51,7 @@ def train(work: Work) -> None:
     from curvimeter.io.results import write_plot_rows
     from curvimeter.models.backbones.devices import resolve_precision
     from curvimeter.models.features.reference import Reference
-    from curvimeter.models.features.store import precision_of, read_features, write_no_features
+    from curvimeter.models.features.store import backbone_field, read_features, write_no_features
     from curvimeter.models.heads.checkpoints import Checkpoint, FittedOn, unique_state
     from curvimeter.models.heads.fitting import FitSettings, Fitter, locate
 
@@ -59,7 +74,11 @@ def train(work: Work) -> None:
         joint, joint_curve = train_backbone(work, model)
     features = read_features(work.path(OWN_FEATURES if joint else FEATURES), layout.splits)
     # The features may come from another machine, or from a GPU that this job cannot see.
-    model["precision"] = precision_of(features["train"]) or resolve_precision(model["precision"])
+    precision = backbone_field(features["train"], "precision")
+    model["precision"] = precision or resolve_precision(model["precision"])
+    if not joint:
+        model["weights"] = backbone_field(features["train"], "weights") or ""
+        model["tokenizer_digest"] = layout.tokenizer_digest
     reference = Reference(features["train"]["hidden"].shape[1])
     reference.fit(features["train"])
 

@@ -2,9 +2,9 @@ from dataclasses import field
 from typing import TypedDict
 
 from curvimeter.pipeline.stage import File, Needs, Record, Stage
-from curvimeter.studies.parameters import P, Work
+from curvimeter.studies.parameters import P, Work, of_the_heads
 
-WINDOWS = File("windows", "results/model/windows.npy")
+WINDOWS = File("windows", "results/model/windows.npy", text=of_the_heads)
 
 
 class Prompt(TypedDict):
@@ -21,11 +21,13 @@ class SenseLabel(TypedDict):
 
 
 class Splits(Record):
-    file = File("splits", "results/model/windows.json")
+    file = File("splits", "results/model/windows.json", text=of_the_heads)
     splits: dict[str, list[int]]  # each one's first row, and the row after its last
     revisions: dict[str, str]
     sources: list[str] = field(default_factory=list)
+    reading: list[str] = field(default_factory=list)  # what was made of each source
     vocabulary: int = 0
+    tokenizer_digest: str = ""
     start_token: int | None = None
     passage: list[str] = field(default_factory=list)
     prompts: list[Prompt] = field(default_factory=list)

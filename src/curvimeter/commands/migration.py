@@ -1,0 +1,108 @@
+"""Carry a study's `params.yaml` from version 1 to 2, so that it means what it meant."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from curvimeter.commands.layout import editable_yaml
+from curvimeter.errors import InputError
+from curvimeter.io.paths import expanded
+from curvimeter.io.results import replacing
+from curvimeter.pipeline.params_file import PARAMS_FILE, read_values, validate
+from curvimeter.pipeline.releases import is_laid_out_earlier
+from curvimeter.pipeline.settings import PARAMS_VERSION
+from curvimeter.studies.parameters import Params
+from curvimeter.text.folders import EVERY_SPLIT, source_files
+
+# Where text sources stand; `*` is any name.
+_SOURCES = (
+    "corpora.*", "text.source", "text.test", "text.other_domains.*", "softmax.*.text",
+    "layers.*.text",
+)  # fmt: skip
+_MEANINGLESS = {
+    "builtin": ("config", "split", "column", "domain_column", "documents", "encoding"),
+    "dataset": ("encoding",),
+}
+
+
+def free_name(path: Path) -> Path:
+    names = (f"{path}.before-upgrade{f'-{number}' if number > 1 else ''}" for number in count(1))
+    return next(other for other in map(Path, names) if not other.exists())
+
+
+def migrate_params() -> Iterator[str]:
+    """Yields a line for each thing that the user should know."""
+    version = read_values(PARAMS_FILE).get("format_version", 1 if is_laid_out_earlier() else None)
+    if version != 1:
+        return
+    yaml, changes = editable_yaml(), []
+    params = yaml.load(PARAMS_FILE.read_text("utf-8-sig").replace("\xa0", " "))
+    for place, source in (entry for pattern in _SOURCES for entry in _entries(params, pattern)):
+        changes += [f"{place}.{key}: {source[key]}" for key in _keep_source(source)]
+    for place, graph in _entries(params, "graphs.*"):
+        changes += [f"{place}.{key}: true" for key in _keep_graph(graph)]
+    if "format_version" in params:
+        params["format_version"] = PARAMS_VERSION
+    else:
+        params.insert(0, "format_version", PARAMS_VERSION)
+    with replacing(PARAMS_FILE) as temporary:
+        yaml.dump(params, temporary)
+        validate(Params, read_values(temporary), f"{PARAMS_FILE}: ")
+        shutil.copy2(PARAMS_FILE, kept := free_name(PARAMS_FILE))
+        # A half-done training is carried on only if it is newer than the parameters.
+        os.utime(temporary, ns=(kept.stat().st_atime_ns, kept.stat().st_mtime_ns))
+    yield f"{PARAMS_FILE} is at version {PARAMS_VERSION}, and the old one is kept as {kept}."
+    if changes:
+        yield f"So that it means what it meant, it now says {'; '.join(changes)}."
+
+
+def _entries(parent: Any, pattern: str, place: str = "") -> Iterator[tuple[str, Any]]:
+    """Each as a map, though it was written as a path alone."""
+    name, _, rest = pattern.partition(".")
+    for key in list(parent) if isinstance(parent, dict) else ():
+        if name not in ("*", key):
+            continue
+        if rest:
+            yield from _entries(parent[key], rest, f"{place}{key}.")
+            continue
+        if isinstance(parent[key], str):
+            parent[key] = {"path": parent[key]}
+        if isinstance(parent[key], dict):
+            yield f"{place}{key}", parent[key]
+
+
+def _keep_source(source: dict[str, Any]) -> list[str]:
+    """Returns the keys that it adds."""
+    for origin, keys in _MEANINGLESS.items():
+        for key in keys if source.get(origin) else ():
+            source.pop(key, None)
+    added = {}
+    if source.get("path") or (source.get("dataset") and Path(source["dataset"]).is_dir()):
+        added["take"] = "first"
+    if source.get("path") and not source.get("split") and _holds_splits(source["path"]):
+        added["split"] = EVERY_SPLIT
+    added = {key: value for key, value in added.items() if not source.get(key)}
+    source.update(added)
+    return list(added)
+
+
+def _holds_splits(path: object) -> bool:
+    """Whether it can be read whole, but no longer without saying so."""
+    with suppress(InputError):
+        source_files(expanded(str(path)), EVERY_SPLIT)
+        try:
+            source_files(expanded(str(path)))
+        except InputError:
+            return True
+    return False
+
+
+def _keep_graph(graph: dict[str, Any]) -> list[str]:
+    unless = {"unweighted": ("length", "weight"), "undirected": ("directed",)}
+    added = [key for key, others in unless.items() if not any(map(graph.get, (key, *others)))]
+    graph.update(dict.fromkeys(added, True))
+    return added

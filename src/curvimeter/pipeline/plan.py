@@ -1,0 +1,39 @@
+"""Which jobs a run would do, and whether the text that they need is here."""
+
+from collections.abc import Iterable, Mapping
+
+from curvimeter.errors import InputError
+from curvimeter.pipeline import receipts
+from curvimeter.pipeline.jobs import Job
+
+
+def stale(jobs: Mapping[str, Job]) -> list[str]:
+    return [name for name, job in jobs.items() if not receipts.holds(job)]
+
+
+def to_run(jobs: Mapping[str, Job], stale: Iterable[str]) -> set[str]:
+    """The stale jobs, all that follow them, and the makers of withheld files that they read."""
+    names = set(stale)
+    while True:
+        count = len(names)
+        for name, job in jobs.items():
+            if any(earlier.name in names for earlier in job.upstream):
+                names.add(name)
+            if name in names:
+                names |= {maker.name for maker, read in job.reads if not maker.path(read).exists()}
+        if len(names) == count:
+            return names
+
+
+def check_sources(jobs: Mapping[str, Job]) -> None:
+    """Before any job, since both tools delete a job's results first."""
+    lacking = [job for job in jobs.values() if receipts.absent_sources(job)]
+    running = to_run(jobs, stale(jobs)) if lacking else set()
+    for job in (job for job in lacking if job.name in running):
+        place, path = receipts.absent_sources(job)[0]
+        if not receipts.receipt_of(job):
+            receipts.check_sources(job)
+        raise InputError(
+            f"{place}: {path} is not here, and this change needs it for {job.name}. Put it there "
+            "(private text is not published: ask the study's authors), or undo the change."
+        )
