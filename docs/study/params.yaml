@@ -1,5 +1,5 @@
 # Every key is described in docs/parameters.md. DVC needs each one to stay in the file.
-format_version: 1
+format_version: 2
 seed: 0
 threads:
   corpus: 2 # changes speed only
@@ -13,10 +13,16 @@ revisions:
 corpora:
   tinystories:
     path: ../shared/data/tinystories.parquet
+    take: first
+    public: true
   wikipedia:
     path: ../shared/data/wikipedia.parquet
+    take: first
+    public: true
   mixture:
     path: ../shared/data/mixture.parquet
+    take: first
+    public: true
 tokens:
   tokenizer: openai-community/gpt2
   max_tokens: 2000000
@@ -73,11 +79,17 @@ model:
 text:
   source:
     path: ../shared/data/wikipedia.parquet
+    take: first
+    public: true
   test: # a separate test text, read under the published protocol
     path: ../shared/data/wikitext_test.parquet
+    take: first
+    public: true
   other_domains:
     stories:
       path: ../shared/data/tinystories.parquet
+      take: first
+      public: true
     code:
       builtin: pycode
   train_tokens: 100000
@@ -86,7 +98,9 @@ text:
   shifted_tokens: 8000
   tokens_per_document: 1024
 word_senses: # your own probe files, by name
-  coarsewsd: ../shared/data/word_senses.parquet
+  coarsewsd:
+    path: ../shared/data/word_senses.parquet
+    public: true
 heads:
   steps: 800
   batch: 256
