@@ -1,6 +1,8 @@
 PYTHON ?= python3
 CORES ?= all
-INSTALL = .venv/bin/uv pip install --quiet --python .venv -c envs/requirements.txt
+# A build of torch, by uv's name for it, such as cpu, cu126 or auto. Without one, pip's default.
+TORCH ?=
+INSTALL = .venv/bin/uv pip install --quiet --python .venv -c envs/requirements.txt $(if $(TORCH),--torch-backend $(TORCH))
 # uv leaves modules to be compiled on first import, and every job would otherwise repeat that.
 unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
@@ -34,10 +36,14 @@ checks: .venv/.dev
 install: .venv/.installed
 
 # pip picks the build of torch that it is set up for; uv installs the rest many times faster.
+# A first install that failed, perhaps on the wrong Python, leaves a marker and is started afresh.
 .venv/.installed: pyproject.toml envs/requirements.txt
-	test -d .venv || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile -c envs/requirements.txt torch uv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Name Python 3.11 or later: make run PYTHON=python3.12")'
+	test ! -e .venv/.unfinished || rm -rf .venv
+	test -d .venv || { mkdir .venv && touch .venv/.unfinished && $(PYTHON) -m venv .venv; }
+	.venv/bin/pip install --quiet --no-compile -c envs/requirements.txt uv $(if $(TORCH),,torch)
 	$(INSTALL) -r envs/requirements.txt -e .
+	rm -f .venv/.unfinished
 	touch $@
 
 .venv/.dev: .venv/.installed envs/requirements-dev.txt

@@ -10,7 +10,7 @@ dependencies:
       - annotated-doc==0.0.7
       - annotated-types==0.8.0
       - anyio==4.16.0
-      - backports-zstd==1.9.0
+      - backports-zstd==1.9.0 ; python_version < "3.14"
       - click==8.5.1
       - cloudpickle==3.1.3
       - contourpy==1.3.3

@@ -70,7 +70,8 @@ def find_separator(lines: Callable[[], Iterable[str]], hints: Hints) -> str:
     """The one under which a header names the wanted columns, or else that divides the rows."""
     if len(hints.separators) == 1:
         return hints.separators
-    head = [row.text for row in first_rows(rows_in(lines(), "\n", quoted=False))]
+    undivided = (Row(0, [line], line) for line in lines() if line.strip())
+    head = [row.text for row in first_rows(undivided)]
     tables: dict[str, Sequence[Row]]
     tables = {sep: list(rows_in(head, sep, sep not in "\t ")) for sep in hints.separators}
     named = {}
