@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 from accelerate import PartialState
+from filelock import FileLock
 from support import refusal
 
 from curvimeter import InputError
@@ -17,13 +18,25 @@ from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.params_file import validate
 from curvimeter.studies.parameters import Params
 
+# Cards in exclusive-process mode: each has one context, which a process keeps until it ends.
 CLAIM = """
-import sys, torch
+import os, sys, torch
+from filelock import FileLock, Timeout
 from curvimeter.models.backbones.devices import claim_gpus
-current = []
+contexts = {}
+
+def open_card(index):
+    name = os.environ["CUDA_VISIBLE_DEVICES"].split(",")[index]
+    try:
+        if name not in contexts:
+            (context := FileLock(f"{os.environ['TMPDIR']}/card-{name}")).acquire(timeout=0)
+            contexts[name] = context
+    except Timeout:
+        raise RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable")
+
 torch.cuda.is_available, torch.cuda.device_count = lambda: True, lambda: 3
-torch.cuda.set_device = current.append
-print(claim_gpus(int(sys.argv[1]))["CUDA_VISIBLE_DEVICES"], *current, flush=True)
+torch.cuda.set_device = torch.cuda.synchronize = open_card
+print(claim_gpus(int(sys.argv[1]))["CUDA_VISIBLE_DEVICES"], "opened", *contexts, flush=True)
 sys.stdin.read()
 """
 
@@ -98,15 +111,17 @@ def test_local_jobs_take_different_gpus_and_wait_their_turn(tmp_path):
         command = sys.executable, "-c", CLAIM, str(gpus)
         return subprocess.Popen(command, env=environment, text=True, **pipes)
 
-    with job(1) as first:
-        assert first.stdout.readline() == "4 0\n"
+    someone_elses = FileLock(tmp_path / "card-4")
+    with someone_elses, job(1) as first:
+        assert first.stdout.readline() == "5 opened 5\n"
+        someone_elses.release()
         with job(2) as second:
-            assert second.stdout.readline() == "5,7 1\n"
+            assert second.stdout.readline() == "4,7 opened\n"  # none, so that its children can
             with job(1) as third:
                 waiting = third.stdout.readline()
                 second.stdin.close()
                 assert "waiting" in waiting
-                assert third.stdout.readline() == "5 1\n"
+                assert third.stdout.readline() == "4 opened 4\n"
 
 
 def test_a_job_with_several_gpus_asks_for_one_node(fresh):

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from curvimeter.errors import InputError
 
 _held = ExitStack()  # until the process ends, since its GPU memory is not free before then
+_claimed: list[int] = []  # by torch's numbers
 
 
 def best_device() -> torch.device:
@@ -36,9 +37,11 @@ def has_bfloat16(device: torch.device) -> bool:
 
 @cache
 def claim_gpus(count: int) -> dict[str, str]:
-    """Wait for `count` GPUs that no other job of this user holds, and make the first current.
+    """Wait for `count` GPUs that no other job of this user holds.
 
-    Returns the variables that confine a child process to them.
+    One is for this process, and is made current. Several are for its children, and it opens none
+    of them: in exclusive-process mode a card serves the first process alone. Returns the variables
+    that confine a child to them.
     """
     if not count:
         return {}
@@ -59,8 +62,26 @@ def claim_gpus(count: int) -> dict[str, str]:
     while not mine:
         time.sleep(random.SystemRandom().uniform(0.5, 1.5))  # so that two jobs fall out of step
         mine = _lock(names, count)
-    torch.cuda.set_device(names.index(mine[0]))
+    _claimed[:] = map(names.index, mine)
     return {"CUDA_VISIBLE_DEVICES": ",".join(mine)}
+
+
+def use_claimed_gpu() -> None:
+    """The first of several, once the children that used them have ended."""
+    if _claimed:
+        torch.cuda.set_device(_claimed[0])
+
+
+def _opens(index: int) -> bool:
+    """Not if the card is in exclusive-process mode, and a process without our lock has it."""
+    try:
+        torch.cuda.set_device(index)
+        torch.cuda.synchronize(index)  # which needs a context, as choosing the device may not
+    except RuntimeError as error:
+        if "busy or unavailable" not in str(error):
+            raise
+        return False
+    return True
 
 
 def _lock(names: list[str], count: int) -> list[str]:
@@ -71,9 +92,11 @@ def _lock(names: list[str], count: int) -> list[str]:
     with ExitStack() as files:
         for name in names:
             path = Path(gettempdir(), f"curvimeter-gpu-{scope}-{name.replace('/', '-')}")
-            with suppress(Timeout):
-                files.enter_context(FileLock(path, timeout=0, thread_local=False))
-                mine.append(name)
+            with suppress(Timeout), ExitStack() as file:
+                file.enter_context(FileLock(path, timeout=0, thread_local=False))
+                if count > 1 or _opens(names.index(name)):
+                    files.push(file.pop_all())
+                    mine.append(name)
             if len(mine) == count:
                 _held.push(files.pop_all())
                 return mine

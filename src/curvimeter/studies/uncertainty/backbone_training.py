@@ -12,7 +12,12 @@ from pydantic import BaseModel
 from curvimeter.errors import InputError, exit_on_bad_input, located
 from curvimeter.io.hub import ModelRef
 from curvimeter.models.backbones.backbone import Backbone
-from curvimeter.models.backbones.devices import best_device, claim_gpus, resolve_precision
+from curvimeter.models.backbones.devices import (
+    best_device,
+    claim_gpus,
+    resolve_precision,
+    use_claimed_gpu,
+)
 from curvimeter.models.features.extraction import write_features
 from curvimeter.models.heads import checkpoints
 from curvimeter.models.heads.fitting import Curve
@@ -86,6 +91,7 @@ def train_backbone(work: Work, description: checkpoints.FittedOn) -> tuple[Joint
         launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
         if subprocess.run([*launch, "-m", __name__, plan_file], env=environment).returncode:
             raise InputError("a training process failed. Its own message stands above.")
+        use_claimed_gpu()
         tensors, saved = checkpoints.load_tensors(plan.state, without=("optimizer.",))
         joint, curve = plan.initial_model(), saved["curve"]
         checkpoints.restore(joint, checkpoints.under("model", tensors), plan.state)
