@@ -24,6 +24,16 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(fixture))
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI a test may skip only for want of the reference data, which is not in the repository."""
+    report = yield
+    is_excused = report.skipped and "CURVIMETER_DATA" in str(report.longrepr)
+    if report.skipped and os.environ.get("CURVIMETER_NO_SKIPS") and not is_excused:
+        report.outcome, report.longrepr = "failed", f"It may not skip here: {report.longrepr}"
+    return report
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _one_thread_a_worker():
     with threadpool_limits(1):
@@ -40,9 +50,9 @@ def laid_out(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def finished(laid_out, tmp_path_factory):
-    """The tiny preset after `snakemake -j3 all`. Copy it before changing it."""
+    """The tiny preset after a bare `snakemake -j3`. Copy it before changing it."""
     study = laid_out.copy(tmp_path_factory.mktemp("finished") / "a study")
-    study.printed = study.snakemake("all", cores=3).stdout
+    study.printed = study.snakemake(cores=3).stdout
     return study
 
 

@@ -25,6 +25,9 @@ from curvimeter.studies.parameters import load_params
 
 ROOT = Path(__file__).parents[1]
 ALWAYS_RUN = {"fingerprints", "headlines"}
+IDENTITY = {
+    f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+}
 CASES = ROOT / "tests" / "cases"
 DATA = Path(os.environ.get("CURVIMETER_DATA", ROOT.parent / "shared" / "data"))
 
@@ -134,14 +137,19 @@ class Study:
         self.environment = self.environment | {"PYTHONPATH": str(folder / "src")}
         return folder / "src/curvimeter"
 
+    def commit(self):
+        self.run("git", "add", "--all")
+        run("git", "commit", "--quiet", "--message", "study", cwd=self.folder, **IDENTITY)
+
     def read(self, name):
         return json.loads((self.folder / "results" / name).read_text())
 
     def rerun(self, tool, dry=False):
-        """The jobs that the tool runs, by DVC's names."""
+        """The jobs that the tool computes, by DVC's names."""
         if tool == "dvc":
-            printed = self.run("dvc", "repro", "--no-run-cache").stdout
-            return set(re.findall(r"Running stage '(.*)':", printed)) - ALWAYS_RUN
+            printed = self.run("dvc", "repro").stdout
+            restored = re.findall(r"^(\S+) is restored", printed, re.MULTILINE)
+            return set(re.findall(r"Running stage '(.*)':", printed)) - ALWAYS_RUN - set(restored)
         done = self.snakemake("all", "--printshellcmds", *["--dry-run"] * dry)
         commands = re.findall(r"curvimeter\.stages (.*) 2>&1", done.stdout + done.stderr)
         return {command.replace(" ", "@") for command in commands}

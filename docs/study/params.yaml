@@ -45,6 +45,9 @@ curvature:
 controls:
   replicates: 39
   half_splits: 10
+  within_documents: false
+  halvings: 0
+  compare: false
 sensitivity:
   min_count: [5, 10, 20, 50]
   vocabulary_cap: [1000, 2000, 5000]

@@ -6,7 +6,7 @@ The names in `__all__` are the public interface. Every submodule is private.
 from importlib import import_module as _import_module
 from typing import Any as _Any
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # Resolved on first use, so that graph work never pays for importing torch.
 _HOMES = {

@@ -7,10 +7,11 @@ Studies name this module and `SNAKEFILE`, so both stay where they are.
 
 import re
 import sys
-from pathlib import Path
+from collections.abc import Sequence
 
 from curvimeter.errors import InputError
-from curvimeter.pipeline import plan, receipts, sharing
+from curvimeter.pipeline import dvc_adapter, history, outlook, plan, receipts, sharing, starting
+from curvimeter.pipeline.hashing import save_hashes
 from curvimeter.pipeline.jobs import Job, all_jobs, job_name
 from curvimeter.pipeline.ownership import keep_edits, refuse_replacing
 from curvimeter.pipeline.parts import Part
@@ -18,61 +19,81 @@ from curvimeter.pipeline.releases import check_release
 from curvimeter.pipeline.runner import run_job, run_part
 from curvimeter.pipeline.stage import TEMPLATE
 from curvimeter.program import as_a_program
-from curvimeter.report.stages.report import HEADLINES
 from curvimeter.studies.parameters import load_params
+from curvimeter.studies.preflight import check_changed_settings
 
 SNAKEFILE = TEMPLATE / "workflow/rules/all.smk"
 
 
-def checked_jobs() -> dict[str, Job]:
+def checked_jobs(on_request: bool = False) -> dict[str, Job]:
     """The jobs of the study in this folder, once nothing stands in the way of any."""
-    jobs = all_jobs(params := load_params())
+    jobs = all_jobs(params := load_params(), on_request=on_request)
     check_release(params, jobs.values())
     plan.check_sources(jobs)
     sharing.check_git(params)
     refuse_replacing(jobs.values())
+    check_changed_settings(jobs.values())
     return jobs
 
 
-def print_headlines(jobs: dict[str, Job]) -> None:
-    if all(map(receipts.holds, jobs.values())):
-        sys.stdout.flush()
-        sys.stdout.buffer.write(Path(HEADLINES.path).read_bytes())
+def print_headlines(asked: Sequence[Job] = ()) -> None:
+    """Of the pages that were `asked` for, or else of the report, if all behind them is current."""
+    pages = [job for job in asked if job.stage.on_request] or [all_jobs(load_params())["report"]]
+    for page in pages:
+        if all(map(receipts.holds, [page, *page.ancestors])):
+            sys.stdout.flush()
+            sys.stdout.buffer.write(page.outputs["headlines"].read_bytes())
 
 
-def close_snakemake(jobs: dict[str, Job]) -> None:
-    """Also after a run with nothing to do, since `dvc add` may have come before it."""
+def start_dvc() -> None:
+    jobs = checked_jobs()
+    dvc_adapter.check_allow_missing(jobs.values())
+    names = plan.to_run(jobs, plan.stale(jobs))
+    running = [job for name, job in jobs.items() if name in names]
+    if running:
+        print(outlook.describe(running, (), cores=1), flush=True)
+    for job in jobs.values():  # DVC also redoes a finished job that its lock file lacks
+        history.keep(job)
+    starting.begin(jobs, running)
+    dvc_adapter.write_fingerprints(jobs.values())
+    outlook.note_plan(running)
+
+
+def do_job(job: Job) -> None:
+    refuse_replacing([job])
+    # `dvc repro --single-item` skips the start.
+    keep_edits([job])
+    sharing.withhold(job.params)
+    starting.fix_revisions([job])
+    under_dvc = dvc_adapter.is_calling()  # Snakemake restores a job without starting it
     try:
-        sharing.withhold(next(iter(jobs.values())).params)
-    except (InputError, OSError) as error:  # too late to set the exit status
-        print(f"error: {error}", file=sys.stderr)
-    print_headlines(jobs)
+        if under_dvc and not dvc_adapter.is_forcing() and history.restore(job):
+            print(f"{job.name} is restored from DVC's cache.")
+        else:
+            run_job(job, job.keep_to_threads())
+            history.remember(job)
+    finally:
+        if under_dvc and history.put_back([job]):
+            print(f"The earlier results of {job.name} are back in place.", file=sys.stderr)
+    save_hashes()
+    if under_dvc and (progress := outlook.progress()):
+        print(progress)
 
 
 def main(stage: str = "", *keys: str) -> None:
     part = re.fullmatch(r"--part=([1-9]\d*)-of-([1-9]\d*)", keys[-1]) if keys else None
-    keys = keys[: -1 if part else None]
+    name = job_name(stage, keys[: -1 if part else None])
     if stage == "fingerprints":
-        from curvimeter.pipeline.dvc_adapter import check_allow_missing, write_fingerprints
-
-        jobs = checked_jobs().values()
-        check_allow_missing(jobs)
-        sharing.withhold(load_params())
-        keep_edits(jobs)
-        write_fingerprints(jobs)
+        start_dvc()
     elif stage == "headlines":
-        sharing.release(study := all_jobs(load_params()))
-        print_headlines(study)
-    elif job := all_jobs(load_params()).get(job_name(stage, keys)):
-        if part:
-            run_part(job, job.keep_to_threads(), Part(*map(int, part.groups())))
-        else:
-            refuse_replacing([job])
-            keep_edits([job])
-            sharing.withhold(job.params)  # `dvc repro -s` skips the fingerprints
-            run_job(job, job.keep_to_threads())
+        sharing.release(all_jobs(load_params()))
+        print_headlines()
+    elif not (job := all_jobs(load_params(), on_request=True).get(name)):
+        raise InputError(f"params.yaml defines no job {name}. See `dvc dag`.")
+    elif part:
+        run_part(job, job.keep_to_threads(), Part(*map(int, part.groups())))
     else:
-        raise InputError(f"params.yaml defines no job {job_name(stage, keys)}. See `dvc dag`.")
+        do_job(job)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
-"""Installed use, conda and Slurm, with the real tools. Run by `make checks`."""
+"""Installed use, lower bounds, conda and Slurm, with the real tools. Run by `make checks`."""
 
 import os
 import shutil
 import sys
+import tomllib
 
 import pytest
 from support import ROOT, Study, run
@@ -37,6 +38,19 @@ def test_an_install_into_an_empty_environment_runs_a_study_in_a_folder_with_spac
     with (installed / "report/page.css").open("a") as style:
         style.write("/* as after an upgrade */\n")
     assert study.rerun("snakemake", dry=True) == study.rerun("dvc") == {"report"}
+    shutil.rmtree(environment)
+
+
+def test_the_workflow_passes_its_tests_with_every_dependency_at_its_lower_bound(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert all(">=" in requirement for requirement in project["dependencies"])
+    lowest = [requirement.replace(">=", "==", 1) for requirement in project["dependencies"]]
+    python = (environment := tmp_path / "lowest") / "bin/python"
+    run("uv", "venv", "--python", sys.executable, environment)
+    tools = "pytest", "hypothesis"
+    run("uv", "pip", "install", "--python", python, *lowest, *tools, "--editable", ROOT)
+    tests = "pipeline/test_habits.py", "pipeline/test_never_twice.py", "io/test_hub.py"
+    run(python, "-m", "pytest", *(f"tests/{name}" for name in tests), cwd=ROOT)
     shutil.rmtree(environment)
 
 

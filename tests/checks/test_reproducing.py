@@ -11,17 +11,9 @@ import time
 
 import pytest
 from ruamel.yaml import YAML
-from support import Study, run
+from support import IDENTITY, Study, run
 
 pytestmark = pytest.mark.long
-IDENTITY = {
-    f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
-}
-
-
-def commit(study):
-    study.run("git", "add", "--all")
-    study.run("git", "commit", "--quiet", "--message", "study", **IDENTITY)
 
 
 def test_either_tool_and_any_core_count_give_the_same_bytes(finished, laid_out, tmp_path):
@@ -74,7 +66,7 @@ def test_a_pull_replaces_the_run_and_later_changes_rerun_only_their_stages(study
     study.snakemake("all")
     study.run("dvc", "remote", "add", "--default", "public", address)
     study.run("dvc", "push")
-    commit(study)
+    study.commit()
 
     run("git", "clone", "--quiet", study.folder, tmp_path / "clone")
     clone = Study(tmp_path / "clone")
@@ -111,7 +103,7 @@ def test_a_pull_replaces_the_run_and_later_changes_rerun_only_their_stages(study
 
 
 def test_experiments_diffs_and_plots(study):
-    commit(study)
+    study.commit()
     study.run(
         "dvc",
         "exp",

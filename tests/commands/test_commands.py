@@ -44,14 +44,17 @@ def test_init_ignores_edits_to_the_checkouts_params(tmp_path):
     assert written == (ROOT / "params.yaml").read_text()
 
 
-def test_pin_writes_what_the_run_recorded(study):
-    provenance = study.read("provenance.json")
-    provenance["revisions"], provenance["packages"]["numpy"] = {"some/model": "a" * 40}, "9.9+local"
-    (study.folder / "results/provenance.json").write_text(json.dumps(provenance))
-    study.run("curvimeter", "pin")
-    assert f"some/model: {'a' * 40}" in (study.folder / "params.yaml").read_text()
+def test_pin_takes_the_versions_of_the_last_run_or_else_those_installed(fresh):
+    pins = fresh.folder / "envs/requirements.txt"
+    pins.write_text(pins.read_text().replace("numpy==", "numpy==1"))
+    run_here("pin", cwd=fresh.folder)
+    assert f"numpy=={np.__version__}\n" in pins.read_text()
+    provenance = {"format_version": 1, "revisions": {}, "packages": {"numpy": "9.9+local"}}
+    (fresh.folder / "results").mkdir()
+    (fresh.folder / "results/provenance.json").write_text(json.dumps(provenance))
+    run_here("pin", cwd=fresh.folder)
     for name in "requirements.txt", "conda.yaml":
-        assert "numpy==9.9\n" in (study.folder / "envs" / name).read_text()
+        assert "numpy==9.9\n" in (fresh.folder / "envs" / name).read_text()
 
 
 def test_the_conda_environment_has_pips_versions():

@@ -1,7 +1,11 @@
 """A study from an earlier release keeps its results."""
 
 import json
+import random
+import re
+import shutil
 import tarfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -15,7 +19,7 @@ from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.runner import resume_file
 from curvimeter.studies.parameters import load_params
 
-CORRECTED = {"embeddings@pydocs", "conclusions@pydocs", "report"}
+CORRECTED = {"embeddings@pydocs", "conclusions@pydocs", "histogram@pydocs", "report"}
 CORRECTED |= {"eval@real_geodesic", "passage@real_geodesic", "compare"}
 CORRECTED |= {"within_documents@pydocs", "growth@pydocs", "differences"}  # off, so empty files
 
@@ -63,19 +67,18 @@ def test_its_records_open_whole(old):
         assert written.items() <= loaded.items()
 
 
-def test_both_tools_ask_for_the_upgrade_which_keeps_results_and_edits(old):
+def test_the_upgrade_keeps_results_and_edits(old):
     before, params = results(old), (old.folder / "params.yaml").read_bytes()
+    trained_by = old.read("receipts/train/real_geodesic.json")["code"]
     passage = old.read("branches/real_geodesic/eval.json")["passage"]
-    for command in ("snakemake", "-j2", "all"), ("dvc", "repro"):
-        assert "`curvimeter upgrade`" in refusal(*command, cwd=old.folder)
     edited = ["workflow/rules/corpus.smk", "workflow/slurm/config.yaml"]
     for name in edited:
         with (old.folder / name).open("a") as file:
             file.write("# mine\n")
 
     said = old.run("curvimeter", "upgrade").stdout
-    assert "corrected" not in said
-    assert "embeddings@pydocs now tests against flat nulls" in said
+    assert "misread" not in said
+    assert "embeddings@pydocs is not adopted: release 0.1.0 made it, and it lacks the flat" in said
     assert "workflow/rules/corpus.smk.before-upgrade" in said
     assert [path.name for path in (old.folder / "workflow/rules").iterdir()] == [
         "corpus.smk.before-upgrade"
@@ -85,9 +88,15 @@ def test_both_tools_ask_for_the_upgrade_which_keeps_results_and_edits(old):
         before,
         params,
     )
-    assert (old.folder / "params.yaml").read_bytes() == params.replace(b"version: 1", b"version: 2")
+    assert (
+        "half_splits: 10\n  within_documents: false\n  halvings: 0\n"
+        in (old.folder / "params.yaml").read_text()
+    )
     assert old.rerun("snakemake", dry=True) == old.rerun("dvc") == CORRECTED
-    assert (old.folder / "results/report.html").exists()
+    assert "Release 0.1.0 made these results" in (old.folder / "results/report.html").read_text()
+    verified = run_here("verify", cwd=old.folder).stdout
+    assert re.search("Made by release 0.1.0, and adopted by 0.3.0: .*train@real_geodesic", verified)
+    assert old.read("receipts/train/real_geodesic.json")["code"] == trained_by
     moved = old.read("branches/real_geodesic/passage.json")
     assert moved["tokens"] == passage.pop("tokens")
     for name, values in passage.items():
@@ -103,10 +112,76 @@ def test_what_was_stale_stays_stale_and_a_changed_reading_is_named(old):
     for receipt in (old.folder / "results/receipts").rglob("*.json"):
         receipt.write_text(receipt.read_text().replace(was, hash_path(vocabulary)))
     said = old.run("curvimeter", "upgrade").stdout
-    assert "changes tokens@pydocs (vocabulary.json differs in text)" in said
+    assert "misread the text (vocabulary.json differs in text)" in said
     stale = said.split("The next run does ")[1].split(", ")
     assert {"tokens@pydocs", "windows", "probe@real_geodesic"} <= set(stale)
     assert "train@real_geodesic" not in stale
+    assert {*run_here("upgrade", cwd=old.folder).stdout.splitlines()} <= {*said.splitlines()}
+    verified = old.run("curvimeter", "verify", succeeds=False).stdout
+    assert "pmi@pydocs: it rests on tokens@pydocs, which must be made again" in verified
+
+
+def test_a_checkpoint_that_the_second_releases_upgrade_passed_off_is_known_by_its_content(old):
+    receipt = old.folder / "results/receipts/train/real_geodesic.json"
+    receipt.write_text(receipt.read_text().replace("stages/__main__.py", "stages.py"))
+    run_here("upgrade", cwd=old.folder)
+    assert old.read("receipts/train/real_geodesic.json")["release"] == "0.1.0"
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.fixture
+def second(old, tmp_path):
+    unpacked(folder := tmp_path / "second", ROOT / "tests/releases/5f125a8-study.tar.xz")
+    shutil.copytree(old.folder / "models", folder / "models")
+    (study := Study(folder)).run("git", "init", "--quiet")
+    return study
+
+
+@pytest.mark.parametrize("release", ["old", "second"])
+def test_an_upgrade_ends_the_same_if_it_is_killed_or_repeated(
+    request, release, tmp_path, monkeypatch
+):
+    def files(study):
+        paths = (path for path in study.folder.rglob("*") if path.is_file())
+        named = {path.relative_to(study.folder): path for path in paths}
+        return {n: p.read_bytes() for n, p in named.items() if n.parts[0] not in (".git", ".dvc")}
+
+    def replace_or_die(path, target):
+        if draw.random() < 0.1:
+            raise Killed
+        return replace(path, target)
+
+    once, draw, replace = request.getfixturevalue(release), random.Random(0), Path.replace
+    with (once.folder / "Snakefile").open("a") as file:
+        file.write("# mine\n")
+    killed, kills = once.copy(tmp_path / "killed"), 0
+    run_here("upgrade", cwd=once.folder)
+    expected = files(once)
+    run_here("upgrade", cwd=once.folder)
+    assert files(once) == expected
+    monkeypatch.setattr(Path, "replace", replace_or_die)
+    while True:
+        try:
+            run_here("upgrade", cwd=killed.folder)
+            break
+        except Killed:
+            kills += 1
+    assert kills > 2
+    assert files(killed) == expected
+
+
+def test_a_users_own_rules_and_stages_stay(second):
+    rule = '\n\nrule mine:\n    output:\n        touch("mine"),\n'
+    with (second.folder / "Snakefile").open("a") as file:
+        file.write(rule)
+    second.run("dvc", "stage", "add", "--name", "mine", "--outs", "mine.txt", "echo > mine.txt")
+    run_here("upgrade", cwd=second.folder)
+    assert (second.folder / "Snakefile").read_text() == (ROOT / "Snakefile").read_text() + rule
+    listed = second.run("dvc", "stage", "list", "--name-only").stdout.split()
+    assert {"mine", "softmax_passage@main"} <= set(listed)
 
 
 def test_a_half_done_training_goes_on(old, monkeypatch):
@@ -138,16 +213,15 @@ def test_the_second_releases_tiny_study_trains_nothing(tmp_path):
     assert stages == {"eval", "compare", "passage", "softmax_passage", "softmax_verdict", "report"}
 
 
-def test_a_study_of_private_text_means_what_it_meant_and_quotes_no_more(old, tmp_path):
-    unpacked(folder := tmp_path / "second", ROOT / "tests/releases/5f125a8-study.tar.xz")
-    (old.folder / "models").rename(folder / "models")
-    (study := Study(folder)).run("git", "init", "--quiet")
+def test_a_study_of_private_text_means_what_it_meant_and_quotes_no_more(second):
+    study, folder = second, second.folder
     before, states = results(study), pd.read_parquet(folder / "results/softmax/main/states.parquet")
-    assert "`curvimeter upgrade`" in refusal("snakemake", "-j2", "all", cwd=folder)
+    for command in ("snakemake", "-j2", "all"), ("dvc", "repro"):
+        assert "`curvimeter upgrade`" in refusal(*command, cwd=folder)
     said = study.run("curvimeter", "upgrade").stdout
     assert "corpora.tales.take: first" in said
     assert "graphs.weighted.unweighted: true" in said
-    assert "corrected" not in said
+    assert "misread the text" not in said
     assert "curvature@tales" not in (folder / "dvc.lock").read_text()  # its walks quote the text
     assert not {"tokens@tales", "softmax_states@main"} & study.update()
     same = "corpora/tales/tokens.parquet", "corpora/tales/edges.parquet"

@@ -150,9 +150,9 @@ def test_torchs_solvers_are_loaded_before_any_thread_starts(monkeypatch):
 @pytest.mark.parametrize("setting", [None, "0"])
 def test_the_hubs_telemetry_is_off_unless_the_user_turns_it_on(monkeypatch, setting):
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
-    monkeypatch.setattr(hub.os, "environ", {"HF_HUB_DISABLE_TELEMETRY": setting} if setting else {})
+    monkeypatch.setattr("os.environ", {"HF_HUB_DISABLE_TELEMETRY": setting} if setting else {})
     monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: "config.json")
-    hub.ModelRef("some/model").find("config.json")
+    hub.ModelRef("some/model", "a" * 40).find("config.json")
     assert ("torch/" in build_hf_headers()["user-agent"]) == bool(setting)
 
 

@@ -3,7 +3,6 @@
 import re
 
 import pandas as pd
-import pytest
 from support import ROOT
 
 from curvimeter.pipeline.jobs import all_jobs
@@ -16,50 +15,16 @@ def each_branch(*stages):
     return {f"{stage}@{branch}" for stage in stages for branch in BRANCHES}
 
 
-def in_corpus(*stages):
-    return {f"{stage}@pydocs" for stage in stages}
-
-
 def edit(path, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new, 1))
-
-
-def stale(study):
-    """The jobs whose own receipts fail, before anything that depends on them."""
-    lines = study.run("curvimeter", "verify", succeeds=False).stdout.splitlines()[:-1]
-    return {line.partition(":")[0] for line in lines}
 
 
 def test_a_new_probe_parameter_reruns_neither_the_corpus_chain_nor_any_training(study, tmp_path):
     package = study.with_own_code(tmp_path / "code")
     section = "class Probes(Section):\n"
     edit(package / "studies/uncertainty/parameters.py", section, section + "    cells: int = 41\n")
-    edit(package / "__init__.py", '__version__ = "', '__version__ = "1')
     assert study.rerun("snakemake", dry=True) == each_branch("probe") | {"report"}
-
-
-@pytest.mark.parametrize(
-    ("module", "expected"),
-    [
-        ("report/style.py", {"histogram@pydocs", "report"}),
-        ("report/corpus_figures.py", {"report"}),
-        (
-            "geometry/graph/hop_kernel.py",
-            in_corpus("curvature", "rewired", "shuffled", "within_documents", "growth")
-            | in_corpus("sensitivity", "embeddings", "conclusions")
-            | {"differences", "report"},
-        ),
-        ("studies/uncertainty/senses.py", each_branch("probe") | {"report"}),
-        ("geometry/riemann/learned.py", each_branch("train", "eval", "probe") | {"report"}),
-    ],
-)
-def test_an_edited_module_makes_exactly_its_users_stale(study, tmp_path, module, expected):
-    with (study.with_own_code(tmp_path / "code") / module).open("a") as code:
-        code.write("# changed\n")
-    assert stale(study) | {"report"} == expected
-    if module.startswith("report/"):
-        assert study.rerun("snakemake", dry=True) == expected
 
 
 def example(title):

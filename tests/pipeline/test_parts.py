@@ -70,14 +70,13 @@ def test_a_job_goes_on_from_the_units_that_a_killed_run_left(study):
     assert study.read("corpora/pydocs/null_rewired.json")["null"]["mean"].count(7.0) == 1
 
 
-@pytest.mark.parametrize("resource", ["mem_mb", "runtime"])
-def test_resources_follow_the_input_and_grow_on_a_retry(tmp_path, resource):
+def test_resources_follow_the_input_and_only_memory_grows_on_a_retry(tmp_path):
     (tmp_path / "params.yaml").write_text(params_text("tinystories"))
     small, large = (all_jobs(load_params(own / "params.yaml")) for own in (ROOT, tmp_path))
-    assert (small["shuffled@pydocs"].needs.parts, large["shuffled@tinystories"].needs.parts) == (
-        1,
-        50,
-    )
-    amount = Study(small | large, False).needs("shuffled", resource)
-    first = amount({"corpus": "tinystories"}, 1)
-    assert 2 * amount({"corpus": "pydocs"}, 1) < first == amount({"corpus": "tinystories"}, 2) / 2
+    assert small["shuffled@pydocs"].needs.parts == 1
+    assert large["shuffled@tinystories"].needs.parts == 50
+    study = Study(small | large, False)
+    memory, time = study.memory("shuffled"), study.needs("shuffled", "runtime")
+    first = memory({"corpus": "tinystories"}, 1)
+    assert 2 * memory({"corpus": "pydocs"}, 1) < first == memory({"corpus": "tinystories"}, 2) / 2
+    assert 2 * time({"corpus": "pydocs"}) < time({"corpus": "tinystories"})

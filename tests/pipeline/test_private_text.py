@@ -8,15 +8,12 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from support import CASES, ROOT, Study, refusal, run, run_here
+from support import CASES, IDENTITY, ROOT, Study, refusal, run, run_here
 
 from curvimeter.pipeline import sharing
 from curvimeter.text.tokenizing import encode
 
 SECRET = "The violet heron of Quillmarsh buried nine brass keys under the pier."
-IDENTITY = {
-    f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
-}
 
 
 def write_letters(path):

@@ -1,12 +1,11 @@
 import json
 import os
 import re
-import socket
 
 import pytest
 from support import ALWAYS_RUN, refusal, run
 
-from curvimeter.pipeline.code import DECLARATIONS, code_hashes
+from curvimeter.pipeline.code import code_hashes
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.stage import PACKAGE, all_stages
 from curvimeter.studies.parameters import load_params
@@ -101,12 +100,12 @@ def test_both_tools_resolve_the_declared_graph(fresh):
         planned["@".join([rule, *(w.split("=")[1] for w in fields.get("wildcards", []))])] = fields
     assert set(planned) == {*jobs, "all"}
     for name, job in jobs.items():
-        data = {path for path in planned[name]["input"] if not re.search("receipts|triggers", path)}
-        assert data == set(map(str, job.inputs))
+        assert set(planned[name].get("input", [])) == set(map(str, job.inputs))
         assert set(planned[name]["output"]) == set(map(str, [*job.outputs.values(), job.receipt]))
 
     arrows = set(re.findall(r'"(.*)" -> "(.*)"', fresh.run("dvc", "dag", "--dot").stdout))
     assert {(a, b) for a, b in arrows if a == "fingerprints"} == {("fingerprints", n) for n in jobs}
+    expected |= {(earlier.name, "report") for earlier in jobs["report"].ancestors}
     assert {arrow for arrow in arrows if not ALWAYS_RUN & set(arrow)} == expected
 
 
@@ -118,8 +117,8 @@ def test_several_files_can_be_asked_for_at_once(fresh):
 
 LOADED_BY_STAGE = """
 import ast, importlib, json, sys
-from curvimeter.pipeline.code import DECLARATIONS
-from curvimeter.pipeline.stage import PACKAGE, Stage, all_stages
+from curvimeter.pipeline.code import NO_CODE
+from curvimeter.pipeline.stage import PACKAGE, all_stages
 
 stages = all_stages()
 heavy = sorted({"numpy", "torch", "matplotlib", "pyarrow", "tokenizers"} & set(sys.modules))
@@ -128,16 +127,18 @@ for name, stage in stages.items():
     found[name], waiting = [], [stage.run.__module__]
     for module in waiting:
         file = importlib.import_module(module).__file__.removeprefix(f"{PACKAGE}/")
-        if file in found[name] or (found[name] and DECLARATIONS.search(file)):
+        if file in found[name] or NO_CODE.search(file):
             continue
         found[name] += [file] * (not file.endswith("__init__.py"))
-        for node in ast.walk(ast.parse((PACKAGE / file).read_text())):
+        tree = ast.parse((PACKAGE / file).read_text())
+        others = set(stages) - {name} if "/stages/" in file else ()
+        tree.body = [node for node in tree.body if getattr(node, "name", "") not in others]
+        tree.body = [node for node in tree.body if "if TYPE_CHECKING" not in ast.unparse(node)]
+        for node in ast.walk(tree):
             if isinstance(node, ast.Import | ast.ImportFrom) and "curvimeter" in ast.unparse(node):
                 exec(ast.unparse(node), names := {})
                 modules = [value.__name__ for value in names.values() if type(value) is type(sys)]
                 waiting += modules or [node.module]
-                if ".stages." in node.module:  # their code is in no other stage's key
-                    assert not any(type(v) in (Stage, type(lambda: 0)) for v in names.values())
 print(json.dumps([heavy, found]))
 """
 
@@ -148,7 +149,6 @@ def test_each_stages_code_is_what_it_imports_and_declarations_are_light():
     keys = {name: set(code_hashes(stage)) for name, stage in all_stages().items()}
     for name, files in keys.items():
         assert {file for file in files if file.endswith(".py")} == set(loaded[name]), name
-        assert sum(bool(DECLARATIONS.search(file)) for file in files) == 1
     assets = (path for path in PACKAGE.rglob("*") if path.suffix in (".j2", ".css", ".js", ".csv"))
     assert {path.relative_to(PACKAGE).as_posix() for path in assets} <= set.union(*keys.values())
 
@@ -204,15 +204,12 @@ def test_a_failed_stage_says_why_and_leaves_no_output(fresh, text, message, abse
     assert not list(fresh.folder.rglob(absent))
 
 
-def test_an_unreachable_hub_is_one_line(fresh):
-    command = "python", "-m", "curvimeter.stages", "tokens", "a"
-    fresh.set(corpora={"a": {"dataset": "some/stories"}})
-    with socket.socket() as ours:  # bound and not listening, so it refuses at once
-        ours.bind(("127.0.0.1", 0))
-        endpoint = f"http://127.0.0.1:{ours.getsockname()[1]}"
-        assert "some/stories from the hub" in refusal(
-            *command, cwd=fresh.folder, HF_ENDPOINT=endpoint
-        )
-    fresh.set(tokens__tokenizer="some/model")
-    assert "some/model from the hub" in refusal(*command, cwd=fresh.folder, HF_HUB_OFFLINE="1")
+@pytest.mark.parametrize(
+    "change", [{"corpora__pydocs": {"dataset": "some/name"}}, {"tokens__tokenizer": "some/name"}]
+)
+def test_an_unreachable_hub_is_one_line_before_any_job(fresh, change):
+    fresh.set(**change)
+    assert "some/name from the hub" in refusal(
+        "snakemake", "-j2", cwd=fresh.folder, HF_HUB_OFFLINE="1"
+    )
     assert not fresh.digests()

@@ -5,7 +5,7 @@ from support import ROOT
 
 from curvimeter import InputError
 from curvimeter.commands.layout import PRESETS, params_text
-from curvimeter.studies.parameters import NEW_STUDY, Params, load_params
+from curvimeter.studies.parameters import Params, load_params
 
 CORPUS = "corpora: {a: a.txt}\n"
 
@@ -55,11 +55,11 @@ def test_forms_that_people_and_dvc_write(tmp_path):
 
 def test_the_default_preset_states_the_defaults():
     shipped = load_params(ROOT / "params.yaml").model_dump()
-    own = {key: shipped[key] for key in NEW_STUDY}
+    own = {key: shipped[key] for key in ("revisions", "corpora", "softmax", "branches")}
     assert shipped == Params.model_validate(own).model_dump()
 
 
-@pytest.mark.parametrize("preset", ["default", *sorted(path.stem for path in PRESETS.iterdir())])
+@pytest.mark.parametrize("preset", sorted(path.stem for path in PRESETS.iterdir()))
 def test_presets_are_valid_and_whole(tmp_path, preset):
     assert loaded(tmp_path, params_text(preset)).model_fields_set == set(Params.model_fields)
 

@@ -1,4 +1,4 @@
-# Question 1 on all of TinyStories, about 470M tokens, streamed from the hub.
+# Question 1 on all of TinyStories, about 470M tokens, from the hub.
 corpora:
   tinystories:
     dataset: roneneldan/TinyStories

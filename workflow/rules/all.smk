@@ -1,34 +1,26 @@
-# Data inputs are `ancient` because receipts, not modification times, say what is stale:
-# `study.freshness` gives a rule the inputs that make it run. See docs/architecture.md.
-import atexit
+# Receipts decide when these rules run, not modification times. See docs/architecture.md.
 from pathlib import Path
 
 from snakemake.utils import min_version
 
 from curvimeter.errors import InputError, exit_on_bad_input
 from curvimeter.pipeline.snakemake_adapter import Study, literal
-from curvimeter.stages import all_jobs, checked_jobs, close_snakemake, load_params
+from curvimeter.pipeline.snakemake_dag import attach
+from curvimeter.stages import all_jobs, checked_jobs, load_params, print_headlines
 
-min_version("9.1")
+min_version("9.6")
 
 with exit_on_bad_input():
-    if config:
-        raise InputError("--config and --configfile are not read. Edit params.yaml.")
-    jobs = checked_jobs() if workflow.is_main_process else all_jobs(load_params())
-    study = Study(jobs, workflow.is_main_process)
+    if workflow.is_main_process:
+        study = Study(checked_jobs(on_request=True), main_process=True)
+    else:
+        study = Study(all_jobs(load_params(), on_request=True), main_process=False)
+    for key in sorted(config.keys() & dict(study.params).keys()):
+        raise InputError(f"{key} is not read from --config or --configfile. Edit params.yaml.")
 
-DEPLOYED = bool(workflow.deployment_settings.deployment_method)
+attach(workflow, study, print_headlines)
 ENVIRONMENT = literal(Path("envs/conda.yaml").absolute())
-
-shell.prefix(study.shell_prefix(DEPLOYED))
-# After Snakemake's last lines, and also when nothing ran, which `onsuccess` would miss.
-if workflow.is_main_process:
-    atexit.register(lambda: workflow.execution_settings and not workflow.dryrun and close_snakemake(jobs))
-
-
-wildcard_constraints:
-    **{axis: "|".join(keys) or "(?!)" for axis, keys in study.keys.items()},
-    part=r"\d+-of-\d+",
+shell.prefix(study.shell_prefix(bool(workflow.deployment_settings.deployment_method)))
 
 
 include: "corpus.smk"
@@ -36,12 +28,6 @@ include: "uncertainty.smk"
 include: "representations.smk"
 include: "graphs.smk"
 include: "report.smk"
-
-
-rule all:
-    default_target: True
-    input:
-        study.everything(),
 
 
 rule published_chain:
@@ -59,15 +45,3 @@ for branch_name in study.keys["branch"]:
                 f"{step}_{branch_name}"
             input:
                 expand(getattr(rules, step).output, branch=branch_name),
-
-
-onstart:
-    study.start()
-
-
-onsuccess:
-    study.finish()
-
-
-onerror:
-    study.finish()

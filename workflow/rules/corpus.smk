@@ -3,21 +3,28 @@
 
 rule tokens_part:
     """One share of the work of `tokens`."""
-    input:
-        freshness=study.freshness("tokens"),
     output:
         temp(touch("results/.parts/done/tokens/{corpus}/{part}")),
     log:
         "logs/parts/tokens/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/tokens/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
     priority: 1
     conda:
         ENVIRONMENT
     threads: study.threads("tokens")
     resources:
-        mem_mb=study.needs("tokens", "mem_mb"),
+        mem_mb=study.memory("tokens"),
         runtime=study.needs("tokens", "runtime"),
         gpu=study.needs("tokens", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        corpus=study.param("corpora.{corpus}"),
+        tokens=study.param("tokens"),
     shell:
         "python -m curvimeter.stages tokens {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -25,7 +32,6 @@ rule tokens_part:
 rule tokens:
     """Tokenize a corpus, up to its cap."""
     input:
-        freshness=study.freshness("tokens"),
         parts=study.parts("tokens"),
     output:
         tokens="results/corpora/{corpus}/tokens.parquet",
@@ -33,15 +39,23 @@ rule tokens:
         receipt="results/receipts/tokens/{corpus}.json",
     log:
         "logs/tokens/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/tokens/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     priority: 1
     conda:
         ENVIRONMENT
     threads: study.threads("tokens")
     resources:
-        mem_mb=study.needs("tokens", "mem_mb"),
+        mem_mb=study.memory("tokens"),
         runtime=study.needs("tokens", "runtime"),
         gpu=study.needs("tokens", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        corpus=study.param("corpora.{corpus}"),
+        tokens=study.param("tokens"),
     shell:
         "python -m curvimeter.stages tokens {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -49,21 +63,27 @@ rule tokens:
 rule pmi_part:
     """One share of the work of `pmi`."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        freshness=study.freshness("pmi"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
     output:
         temp(touch("results/.parts/done/pmi/{corpus}/{part}")),
     log:
         "logs/parts/pmi/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/pmi/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("pmi")
     resources:
-        mem_mb=study.needs("pmi", "mem_mb"),
+        mem_mb=study.memory("pmi"),
         runtime=study.needs("pmi", "runtime"),
         gpu=study.needs("pmi", "gpus"),
         nodes=1,
+    params:
+        pmi=study.param("pmi"),
     shell:
         "python -m curvimeter.stages pmi {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -71,23 +91,28 @@ rule pmi_part:
 rule pmi:
     """Positive PMI over a symmetric window."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        freshness=study.freshness("pmi"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
         parts=study.parts("pmi"),
     output:
         pmi="results/corpora/{corpus}/pmi.npz",
         receipt="results/receipts/pmi/{corpus}.json",
     log:
         "logs/pmi/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/pmi/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("pmi")
     resources:
-        mem_mb=study.needs("pmi", "mem_mb"),
+        mem_mb=study.memory("pmi"),
         runtime=study.needs("pmi", "runtime"),
         gpu=study.needs("pmi", "gpus"),
         nodes=1,
+    params:
+        pmi=study.param("pmi"),
     shell:
         "python -m curvimeter.stages pmi {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -95,22 +120,28 @@ rule pmi:
 rule svd:
     """Token positions from the PMI matrix."""
     input:
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        freshness=study.freshness("svd"),
+        pmi="results/corpora/{corpus}/pmi.npz",
     output:
         svd="results/corpora/{corpus}/svd.npy",
         svd_summary="results/corpora/{corpus}/svd.json",
         receipt="results/receipts/svd/{corpus}.json",
     log:
         "logs/svd/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/svd/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("svd")
     resources:
-        mem_mb=study.needs("svd", "mem_mb"),
+        mem_mb=study.memory("svd"),
         runtime=study.needs("svd", "runtime"),
         gpu=study.needs("svd", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        svd=study.param("svd"),
     shell:
         "python -m curvimeter.stages svd {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -118,23 +149,29 @@ rule svd:
 rule graph_part:
     """One share of the work of `graph`."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        svd=ancient("results/corpora/{corpus}/svd.npy"),
-        freshness=study.freshness("graph"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        svd="results/corpora/{corpus}/svd.npy",
     output:
         temp(touch("results/.parts/done/graph/{corpus}/{part}")),
     log:
         "logs/parts/graph/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/graph/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("graph")
     resources:
-        mem_mb=study.needs("graph", "mem_mb"),
+        mem_mb=study.memory("graph"),
         runtime=study.needs("graph", "runtime"),
         gpu=study.needs("graph", "gpus"),
         nodes=1,
+    params:
+        graph=study.param("graph"),
     shell:
         "python -m curvimeter.stages graph {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -142,11 +179,10 @@ rule graph_part:
 rule graph:
     """The bigram graph."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        svd=ancient("results/corpora/{corpus}/svd.npy"),
-        freshness=study.freshness("graph"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        svd="results/corpora/{corpus}/svd.npy",
         parts=study.parts("graph"),
     output:
         graphml="results/corpora/{corpus}/graph.graphml",
@@ -154,14 +190,20 @@ rule graph:
         receipt="results/receipts/graph/{corpus}.json",
     log:
         "logs/graph/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/graph/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("graph")
     resources:
-        mem_mb=study.needs("graph", "mem_mb"),
+        mem_mb=study.memory("graph"),
         runtime=study.needs("graph", "runtime"),
         gpu=study.needs("graph", "gpus"),
         nodes=1,
+    params:
+        graph=study.param("graph"),
     shell:
         "python -m curvimeter.stages graph {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -169,21 +211,27 @@ rule graph:
 rule communities:
     """Communities of the bigram graph, each named by its most frequent tokens."""
     input:
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        freshness=study.freshness("communities"),
+        graph="results/corpora/{corpus}/graph.npz",
     output:
         communities="results/corpora/{corpus}/communities.json",
         receipt="results/receipts/communities/{corpus}.json",
     log:
         "logs/communities/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/communities/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("communities")
     resources:
-        mem_mb=study.needs("communities", "mem_mb"),
+        mem_mb=study.memory("communities"),
         runtime=study.needs("communities", "runtime"),
         gpu=study.needs("communities", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        communities=study.param("communities"),
     shell:
         "python -m curvimeter.stages communities {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -191,24 +239,30 @@ rule communities:
 rule curvature:
     """Every measure on every edge, with the published table, walks and centroid attempt."""
     input:
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        communities=ancient("results/corpora/{corpus}/communities.json"),
-        svd_summary=ancient("results/corpora/{corpus}/svd.json"),
-        freshness=study.freshness("curvature"),
+        graph="results/corpora/{corpus}/graph.npz",
+        communities="results/corpora/{corpus}/communities.json",
+        svd_summary="results/corpora/{corpus}/svd.json",
     output:
         edges="results/corpora/{corpus}/edges.parquet",
         measured="results/corpora/{corpus}/measured.json",
         receipt="results/receipts/curvature/{corpus}.json",
     log:
         "logs/curvature/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/curvature/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("curvature")
     resources:
-        mem_mb=study.needs("curvature", "mem_mb"),
+        mem_mb=study.memory("curvature"),
         runtime=study.needs("curvature", "runtime"),
         gpu=study.needs("curvature", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        curvature=study.param("curvature"),
     shell:
         "python -m curvimeter.stages curvature {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -216,20 +270,29 @@ rule curvature:
 rule rewired_part:
     """One share of the work of `rewired`."""
     input:
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        freshness=study.freshness("rewired"),
+        graph="results/corpora/{corpus}/graph.npz",
     output:
         temp(touch("results/.parts/done/rewired/{corpus}/{part}")),
     log:
         "logs/parts/rewired/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/rewired/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("rewired")
     resources:
-        mem_mb=study.needs("rewired", "mem_mb"),
+        mem_mb=study.memory("rewired"),
         runtime=study.needs("rewired", "runtime"),
         gpu=study.needs("rewired", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        controls_replicates=study.param("controls.replicates"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
     shell:
         "python -m curvimeter.stages rewired {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -237,22 +300,30 @@ rule rewired_part:
 rule rewired:
     """The null that keeps every degree, and the real graph measured in the same way."""
     input:
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        freshness=study.freshness("rewired"),
+        graph="results/corpora/{corpus}/graph.npz",
         parts=study.parts("rewired"),
     output:
         rewired="results/corpora/{corpus}/null_rewired.json",
         receipt="results/receipts/rewired/{corpus}.json",
     log:
         "logs/rewired/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/rewired/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("rewired")
     resources:
-        mem_mb=study.needs("rewired", "mem_mb"),
+        mem_mb=study.memory("rewired"),
         runtime=study.needs("rewired", "runtime"),
         gpu=study.needs("rewired", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        controls_replicates=study.param("controls.replicates"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
     shell:
         "python -m curvimeter.stages rewired {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -260,23 +331,34 @@ rule rewired:
 rule shuffled_part:
     """One share of the work of `shuffled`."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        freshness=study.freshness("shuffled"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        graph="results/corpora/{corpus}/graph.npz",
     output:
         temp(touch("results/.parts/done/shuffled/{corpus}/{part}")),
     log:
         "logs/parts/shuffled/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/shuffled/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("shuffled")
     resources:
-        mem_mb=study.needs("shuffled", "mem_mb"),
+        mem_mb=study.memory("shuffled"),
         runtime=study.needs("shuffled", "runtime"),
         gpu=study.needs("shuffled", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        controls_replicates=study.param("controls.replicates"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
+        controls_half_splits=study.param("controls.half_splits"),
+        graph=study.param("graph"),
     shell:
         "python -m curvimeter.stages shuffled {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -284,11 +366,10 @@ rule shuffled_part:
 rule shuffled:
     """The null that keeps every token's frequency, and the half samples that give intervals."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        freshness=study.freshness("shuffled"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        graph="results/corpora/{corpus}/graph.npz",
         parts=study.parts("shuffled"),
     output:
         shuffled="results/corpora/{corpus}/null_shuffled.json",
@@ -296,14 +377,25 @@ rule shuffled:
         receipt="results/receipts/shuffled/{corpus}.json",
     log:
         "logs/shuffled/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/shuffled/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("shuffled")
     resources:
-        mem_mb=study.needs("shuffled", "mem_mb"),
+        mem_mb=study.memory("shuffled"),
         runtime=study.needs("shuffled", "runtime"),
         gpu=study.needs("shuffled", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        controls_replicates=study.param("controls.replicates"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
+        controls_half_splits=study.param("controls.half_splits"),
+        graph=study.param("graph"),
     shell:
         "python -m curvimeter.stages shuffled {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -311,23 +403,33 @@ rule shuffled:
 rule within_documents_part:
     """One share of the work of `within_documents`."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        freshness=study.freshness("within_documents"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        graph="results/corpora/{corpus}/graph.npz",
     output:
         temp(touch("results/.parts/done/within_documents/{corpus}/{part}")),
     log:
         "logs/parts/within_documents/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/within_documents/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("within_documents")
     resources:
-        mem_mb=study.needs("within_documents", "mem_mb"),
+        mem_mb=study.memory("within_documents"),
         runtime=study.needs("within_documents", "runtime"),
         gpu=study.needs("within_documents", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        controls_replicates=study.param("controls.replicates"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
+        graph=study.param("graph"),
     shell:
         "python -m curvimeter.stages within_documents {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -335,25 +437,34 @@ rule within_documents_part:
 rule within_documents:
     """The null that keeps each document's tokens, and so its topic."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        freshness=study.freshness("within_documents"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        graph="results/corpora/{corpus}/graph.npz",
         parts=study.parts("within_documents"),
     output:
         within_documents="results/corpora/{corpus}/null_within_documents.json",
         receipt="results/receipts/within_documents/{corpus}.json",
     log:
         "logs/within_documents/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/within_documents/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("within_documents")
     resources:
-        mem_mb=study.needs("within_documents", "mem_mb"),
+        mem_mb=study.memory("within_documents"),
         runtime=study.needs("within_documents", "runtime"),
         gpu=study.needs("within_documents", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        controls_replicates=study.param("controls.replicates"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
+        graph=study.param("graph"),
     shell:
         "python -m curvimeter.stages within_documents {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -361,22 +472,31 @@ rule within_documents:
 rule sensitivity_part:
     """One share of the work of `sensitivity`."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        freshness=study.freshness("sensitivity"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
     output:
         temp(touch("results/.parts/done/sensitivity/{corpus}/{part}")),
     log:
         "logs/parts/sensitivity/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/sensitivity/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("sensitivity")
     resources:
-        mem_mb=study.needs("sensitivity", "mem_mb"),
+        mem_mb=study.memory("sensitivity"),
         runtime=study.needs("sensitivity", "runtime"),
         gpu=study.needs("sensitivity", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        graph=study.param("graph"),
+        sensitivity=study.param("sensitivity"),
+        curvature_alpha=study.param("curvature.alpha"),
     shell:
         "python -m curvimeter.stages sensitivity {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -384,24 +504,32 @@ rule sensitivity_part:
 rule sensitivity:
     """How curvature moves with the count threshold, the vocabulary cap and the PMI floor."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        freshness=study.freshness("sensitivity"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
         parts=study.parts("sensitivity"),
     output:
         sensitivity="results/corpora/{corpus}/sensitivity.json",
         receipt="results/receipts/sensitivity/{corpus}.json",
     log:
         "logs/sensitivity/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/sensitivity/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("sensitivity")
     resources:
-        mem_mb=study.needs("sensitivity", "mem_mb"),
+        mem_mb=study.memory("sensitivity"),
         runtime=study.needs("sensitivity", "runtime"),
         gpu=study.needs("sensitivity", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        graph=study.param("graph"),
+        sensitivity=study.param("sensitivity"),
+        curvature_alpha=study.param("curvature.alpha"),
     shell:
         "python -m curvimeter.stages sensitivity {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -409,21 +537,31 @@ rule sensitivity:
 rule embeddings_part:
     """One share of the work of `embeddings`."""
     input:
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        freshness=study.freshness("embeddings"),
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
     output:
         temp(touch("results/.parts/done/embeddings/{corpus}/{part}")),
     log:
         "logs/parts/embeddings/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/embeddings/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("embeddings")
     resources:
-        mem_mb=study.needs("embeddings", "mem_mb"),
+        mem_mb=study.memory("embeddings"),
         runtime=study.needs("embeddings", "runtime"),
         gpu=study.needs("embeddings", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        controls_replicates=study.param("controls.replicates"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
+        embeddings=study.param("embeddings"),
     shell:
         "python -m curvimeter.stages embeddings {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -431,23 +569,32 @@ rule embeddings_part:
 rule embeddings:
     """Trained embeddings, PMI-SVD vectors and the ladder of nulls, on one vocabulary and one k."""
     input:
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        freshness=study.freshness("embeddings"),
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
         parts=study.parts("embeddings"),
     output:
         embeddings="results/corpora/{corpus}/embeddings.json",
         receipt="results/receipts/embeddings/{corpus}.json",
     log:
         "logs/embeddings/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/embeddings/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("embeddings")
     resources:
-        mem_mb=study.needs("embeddings", "mem_mb"),
+        mem_mb=study.memory("embeddings"),
         runtime=study.needs("embeddings", "runtime"),
         gpu=study.needs("embeddings", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        controls_replicates=study.param("controls.replicates"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
+        embeddings=study.param("embeddings"),
     shell:
         "python -m curvimeter.stages embeddings {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -455,23 +602,32 @@ rule embeddings:
 rule growth_part:
     """One share of the work of `growth`."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        freshness=study.freshness("growth"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        graph="results/corpora/{corpus}/graph.npz",
     output:
         temp(touch("results/.parts/done/growth/{corpus}/{part}")),
     log:
         "logs/parts/growth/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/growth/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("growth")
     resources:
-        mem_mb=study.needs("growth", "mem_mb"),
+        mem_mb=study.memory("growth"),
         runtime=study.needs("growth", "runtime"),
         gpu=study.needs("growth", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
+        graph=study.param("graph"),
     shell:
         "python -m curvimeter.stages growth {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -479,25 +635,33 @@ rule growth_part:
 rule growth:
     """The headline statistics and one draw of each null, on a half of the text, a quarter..."""
     input:
-        tokens=ancient("results/corpora/{corpus}/tokens.parquet"),
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        pmi=ancient("results/corpora/{corpus}/pmi.npz"),
-        graph=ancient("results/corpora/{corpus}/graph.npz"),
-        freshness=study.freshness("growth"),
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        graph="results/corpora/{corpus}/graph.npz",
         parts=study.parts("growth"),
     output:
         growth="results/corpora/{corpus}/growth.json",
         receipt="results/receipts/growth/{corpus}.json",
     log:
         "logs/growth/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/growth/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("growth")
     resources:
-        mem_mb=study.needs("growth", "mem_mb"),
+        mem_mb=study.memory("growth"),
         runtime=study.needs("growth", "runtime"),
         gpu=study.needs("growth", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
+        graph=study.param("graph"),
     shell:
         "python -m curvimeter.stages growth {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -505,29 +669,35 @@ rule growth:
 rule conclusions:
     """Set the measurements against their nulls, and say what follows."""
     input:
-        vocabulary=ancient("results/corpora/{corpus}/vocabulary.json"),
-        measured=ancient("results/corpora/{corpus}/measured.json"),
-        rewired=ancient("results/corpora/{corpus}/null_rewired.json"),
-        shuffled=ancient("results/corpora/{corpus}/null_shuffled.json"),
-        within_documents=ancient("results/corpora/{corpus}/null_within_documents.json"),
-        halves=ancient("results/corpora/{corpus}/halves.json"),
-        sensitivity=ancient("results/corpora/{corpus}/sensitivity.json"),
-        embeddings=ancient("results/corpora/{corpus}/embeddings.json"),
-        growth=ancient("results/corpora/{corpus}/growth.json"),
-        freshness=study.freshness("conclusions"),
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        measured="results/corpora/{corpus}/measured.json",
+        rewired="results/corpora/{corpus}/null_rewired.json",
+        shuffled="results/corpora/{corpus}/null_shuffled.json",
+        within_documents="results/corpora/{corpus}/null_within_documents.json",
+        halves="results/corpora/{corpus}/halves.json",
+        sensitivity="results/corpora/{corpus}/sensitivity.json",
+        embeddings="results/corpora/{corpus}/embeddings.json",
+        growth="results/corpora/{corpus}/growth.json",
     output:
         conclusions="results/corpora/{corpus}/curvature_results.json",
         receipt="results/receipts/conclusions/{corpus}.json",
     log:
         "logs/conclusions/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/conclusions/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("conclusions")
     resources:
-        mem_mb=study.needs("conclusions", "mem_mb"),
+        mem_mb=study.memory("conclusions"),
         runtime=study.needs("conclusions", "runtime"),
         gpu=study.needs("conclusions", "gpus"),
         nodes=1,
+    params:
+        graph=study.param("graph"),
+        communities=study.param("communities"),
     shell:
         "python -m curvimeter.stages conclusions {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -535,23 +705,32 @@ rule conclusions:
 rule differences_part:
     """One share of the work of `differences`."""
     input:
-        tokens=ancient(study.every("results/corpora/{corpus}/tokens.parquet", "corpus")),
-        vocabulary=ancient(study.every("results/corpora/{corpus}/vocabulary.json", "corpus")),
-        pmi=ancient(study.every("results/corpora/{corpus}/pmi.npz", "corpus")),
-        conclusions=ancient(study.every("results/corpora/{corpus}/curvature_results.json", "corpus")),
-        freshness=study.freshness("differences"),
+        tokens=study.every("results/corpora/{corpus}/tokens.parquet", "corpus"),
+        vocabulary=study.every("results/corpora/{corpus}/vocabulary.json", "corpus"),
+        pmi=study.every("results/corpora/{corpus}/pmi.npz", "corpus"),
+        conclusions=study.every("results/corpora/{corpus}/curvature_results.json", "corpus"),
     output:
         temp(touch("results/.parts/done/differences/{part}")),
     log:
         "logs/parts/differences/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/differences/{part}.tsv"
+    wildcard_constraints:
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("differences")
     resources:
-        mem_mb=study.needs("differences", "mem_mb"),
+        mem_mb=study.memory("differences"),
         runtime=study.needs("differences", "runtime"),
         gpu=study.needs("differences", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        graph=study.param("graph"),
+        communities=study.param("communities"),
+        curvature_alpha=study.param("curvature.alpha"),
+        controls_half_splits=study.param("controls.half_splits"),
     shell:
         "python -m curvimeter.stages differences --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -559,11 +738,10 @@ rule differences_part:
 rule differences:
     """How the corpora's graphs differ, at equal numbers of tokens."""
     input:
-        tokens=ancient(study.every("results/corpora/{corpus}/tokens.parquet", "corpus")),
-        vocabulary=ancient(study.every("results/corpora/{corpus}/vocabulary.json", "corpus")),
-        pmi=ancient(study.every("results/corpora/{corpus}/pmi.npz", "corpus")),
-        conclusions=ancient(study.every("results/corpora/{corpus}/curvature_results.json", "corpus")),
-        freshness=study.freshness("differences"),
+        tokens=study.every("results/corpora/{corpus}/tokens.parquet", "corpus"),
+        vocabulary=study.every("results/corpora/{corpus}/vocabulary.json", "corpus"),
+        pmi=study.every("results/corpora/{corpus}/pmi.npz", "corpus"),
+        conclusions=study.every("results/corpora/{corpus}/curvature_results.json", "corpus"),
         parts=study.parts("differences"),
     output:
         differences="results/differences.json",
@@ -571,13 +749,21 @@ rule differences:
         receipt="results/receipts/differences.json",
     log:
         "logs/differences.log",
+    benchmark:
+        "logs/benchmarks/differences.tsv"
     conda:
         ENVIRONMENT
     threads: study.threads("differences")
     resources:
-        mem_mb=study.needs("differences", "mem_mb"),
+        mem_mb=study.memory("differences"),
         runtime=study.needs("differences", "runtime"),
         gpu=study.needs("differences", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        graph=study.param("graph"),
+        communities=study.param("communities"),
+        curvature_alpha=study.param("curvature.alpha"),
+        controls_half_splits=study.param("controls.half_splits"),
     shell:
         "python -m curvimeter.stages differences 2>&1 | tee {log}"

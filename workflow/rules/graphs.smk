@@ -3,21 +3,26 @@
 
 rule own_graph:
     """A user's graph against random graphs with its degrees."""
-    input:
-        freshness=study.freshness("own_graph"),
     output:
         graph_controls="results/graphs/{graphs}/controls.json",
         own_edges="results/graphs/{graphs}/edges.parquet",
         receipt="results/receipts/own_graph/{graphs}.json",
     log:
         "logs/own_graph/{graphs}.log",
+    benchmark:
+        "logs/benchmarks/own_graph/{graphs}.tsv"
+    wildcard_constraints:
+        graphs=study.names("graphs"),
     conda:
         ENVIRONMENT
     threads: study.threads("own_graph")
     resources:
-        mem_mb=study.needs("own_graph", "mem_mb"),
+        mem_mb=study.memory("own_graph"),
         runtime=study.needs("own_graph", "runtime"),
         gpu=study.needs("own_graph", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        graphs=study.param("graphs.{graphs}"),
     shell:
         "python -m curvimeter.stages own_graph {wildcards.graphs} 2>&1 | tee {log}"

@@ -4,18 +4,21 @@
 rule histogram:
     """The published histogram of Dice scores, beside that of exact curvature."""
     input:
-        edges=ancient("results/corpora/{corpus}/edges.parquet"),
-        freshness=study.freshness("histogram"),
+        edges="results/corpora/{corpus}/edges.parquet",
     output:
         histogram="results/corpora/{corpus}/curvature_kappa_dist.png",
         receipt="results/receipts/histogram/{corpus}.json",
     log:
         "logs/histogram/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/histogram/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
     conda:
         ENVIRONMENT
     threads: study.threads("histogram")
     resources:
-        mem_mb=study.needs("histogram", "mem_mb"),
+        mem_mb=study.memory("histogram"),
         runtime=study.needs("histogram", "runtime"),
         gpu=study.needs("histogram", "gpus"),
         nodes=1,
@@ -23,28 +26,93 @@ rule histogram:
         "python -m curvimeter.stages histogram {wildcards.corpus} 2>&1 | tee {log}"
 
 
+rule language:
+    """Question 1 alone: is language curved before any training?"""
+    input:
+        conclusions=study.every("results/corpora/{corpus}/curvature_results.json", "corpus"),
+        graph=study.every("results/corpora/{corpus}/graph.npz", "corpus"),
+        edges=study.every("results/corpora/{corpus}/edges.parquet", "corpus"),
+        communities=study.every("results/corpora/{corpus}/communities.json", "corpus"),
+        differences="results/differences.json",
+    output:
+        report="results/language/report.html",
+        figures=directory("results/language/figures"),
+        headlines="results/language/headlines.txt",
+        receipt="results/receipts/language.json",
+    log:
+        "logs/language.log",
+    benchmark:
+        "logs/benchmarks/language.tsv"
+    conda:
+        ENVIRONMENT
+    threads: study.threads("language")
+    resources:
+        mem_mb=study.memory("language"),
+        runtime=study.needs("language", "runtime"),
+        gpu=study.needs("language", "gpus"),
+        nodes=1,
+    params:
+        seed=study.param("seed"),
+    shell:
+        "python -m curvimeter.stages language 2>&1 | tee {log}"
+
+
+rule uncertainty:
+    """Question 2 alone: is a model's uncertainty space flat or curved?"""
+    input:
+        states=study.every("results/softmax/{softmax}/states.parquet", "softmax"),
+        softmax_passage=study.every("results/softmax/{softmax}/passage.json", "softmax"),
+        softmax_run=study.every("results/softmax/{softmax}/run.json", "softmax"),
+        softmax_verdict=study.every("results/softmax/{softmax}/uncertainty.json", "softmax"),
+        evaluation=study.every("results/branches/{branch}/eval.json", "branch"),
+        probe=study.every("results/branches/{branch}/probe.json", "branch"),
+        passage=study.every("results/branches/{branch}/passage.json", "branch"),
+        baselines="results/model/baselines.json",
+        comparison="results/comparison.json",
+    output:
+        report="results/uncertainty/report.html",
+        figures=directory("results/uncertainty/figures"),
+        headlines="results/uncertainty/headlines.txt",
+        receipt="results/receipts/uncertainty.json",
+    log:
+        "logs/uncertainty.log",
+    benchmark:
+        "logs/benchmarks/uncertainty.tsv"
+    conda:
+        ENVIRONMENT
+    threads: study.threads("uncertainty")
+    resources:
+        mem_mb=study.memory("uncertainty"),
+        runtime=study.needs("uncertainty", "runtime"),
+        gpu=study.needs("uncertainty", "gpus"),
+        nodes=1,
+    params:
+        seed=study.param("seed"),
+    shell:
+        "python -m curvimeter.stages uncertainty 2>&1 | tee {log}"
+
+
 rule report:
     """The page, its figures, and the numbers that DVC tracks."""
     input:
-        conclusions=ancient(study.every("results/corpora/{corpus}/curvature_results.json", "corpus")),
-        graph=ancient(study.every("results/corpora/{corpus}/graph.npz", "corpus")),
-        edges=ancient(study.every("results/corpora/{corpus}/edges.parquet", "corpus")),
-        communities=ancient(study.every("results/corpora/{corpus}/communities.json", "corpus")),
-        states=ancient(study.every("results/softmax/{softmax}/states.parquet", "softmax")),
-        softmax_passage=ancient(study.every("results/softmax/{softmax}/passage.json", "softmax")),
-        softmax_run=ancient(study.every("results/softmax/{softmax}/run.json", "softmax")),
-        softmax_verdict=ancient(study.every("results/softmax/{softmax}/uncertainty.json", "softmax")),
-        vector_geometry=ancient(study.every("results/vectors/{vectors}/geometry.json", "vectors")),
-        layer_geometry=ancient(study.every("results/layers/{layers}/layers.json", "layers")),
-        graph_controls=ancient(study.every("results/graphs/{graphs}/controls.json", "graphs")),
-        differences=ancient("results/differences.json"),
-        calibration=ancient(study.every("results/reliability/{reliability}/calibration.json", "reliability")),
-        evaluation=ancient(study.every("results/branches/{branch}/eval.json", "branch")),
-        probe=ancient(study.every("results/branches/{branch}/probe.json", "branch")),
-        passage=ancient(study.every("results/branches/{branch}/passage.json", "branch")),
-        baselines=ancient("results/model/baselines.json"),
-        comparison=ancient("results/comparison.json"),
-        freshness=study.freshness("report"),
+        conclusions=study.every("results/corpora/{corpus}/curvature_results.json", "corpus"),
+        graph=study.every("results/corpora/{corpus}/graph.npz", "corpus"),
+        edges=study.every("results/corpora/{corpus}/edges.parquet", "corpus"),
+        communities=study.every("results/corpora/{corpus}/communities.json", "corpus"),
+        states=study.every("results/softmax/{softmax}/states.parquet", "softmax"),
+        softmax_passage=study.every("results/softmax/{softmax}/passage.json", "softmax"),
+        softmax_run=study.every("results/softmax/{softmax}/run.json", "softmax"),
+        softmax_verdict=study.every("results/softmax/{softmax}/uncertainty.json", "softmax"),
+        vector_geometry=study.every("results/vectors/{vectors}/geometry.json", "vectors"),
+        layer_geometry=study.every("results/layers/{layers}/layers.json", "layers"),
+        graph_controls=study.every("results/graphs/{graphs}/controls.json", "graphs"),
+        differences="results/differences.json",
+        calibration=study.every("results/reliability/{reliability}/calibration.json", "reliability"),
+        evaluation=study.every("results/branches/{branch}/eval.json", "branch"),
+        probe=study.every("results/branches/{branch}/probe.json", "branch"),
+        passage=study.every("results/branches/{branch}/passage.json", "branch"),
+        baselines="results/model/baselines.json",
+        comparison="results/comparison.json",
     output:
         report="results/report.html",
         figures=directory("results/figures"),
@@ -54,13 +122,17 @@ rule report:
         receipt="results/receipts/report.json",
     log:
         "logs/report.log",
+    benchmark:
+        "logs/benchmarks/report.tsv"
     conda:
         ENVIRONMENT
     threads: study.threads("report")
     resources:
-        mem_mb=study.needs("report", "mem_mb"),
+        mem_mb=study.memory("report"),
         runtime=study.needs("report", "runtime"),
         gpu=study.needs("report", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
     shell:
         "python -m curvimeter.stages report 2>&1 | tee {log}"

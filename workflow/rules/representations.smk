@@ -3,41 +3,53 @@
 
 rule layer_geometry:
     """Dimension, curvature, δ and turning angle by layer, against no training and no word order."""
-    input:
-        freshness=study.freshness("layer_geometry"),
     output:
         layer_geometry="results/layers/{layers}/layers.json",
         receipt="results/receipts/layer_geometry/{layers}.json",
     log:
         "logs/layer_geometry/{layers}.log",
+    benchmark:
+        "logs/benchmarks/layer_geometry/{layers}.tsv"
+    wildcard_constraints:
+        layers=study.names("layers"),
     conda:
         ENVIRONMENT
     threads: study.threads("layer_geometry")
     resources:
-        mem_mb=study.needs("layer_geometry", "mem_mb"),
+        mem_mb=study.memory("layer_geometry"),
         runtime=study.needs("layer_geometry", "runtime"),
         gpu=study.needs("layer_geometry", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        layers=study.param("layers.{layers}"),
+        model_precision=study.param("model.precision"),
+        threads_model=study.param("threads.model"),
     shell:
         "python -m curvimeter.stages layer_geometry {wildcards.layers} 2>&1 | tee {log}"
 
 
 rule vector_geometry:
     """Dimension and curvature of a table of vectors, against a ladder of flat nulls."""
-    input:
-        freshness=study.freshness("vector_geometry"),
     output:
         vector_geometry="results/vectors/{vectors}/geometry.json",
         receipt="results/receipts/vector_geometry/{vectors}.json",
     log:
         "logs/vector_geometry/{vectors}.log",
+    benchmark:
+        "logs/benchmarks/vector_geometry/{vectors}.tsv"
+    wildcard_constraints:
+        vectors=study.names("vectors"),
     conda:
         ENVIRONMENT
     threads: study.threads("vector_geometry")
     resources:
-        mem_mb=study.needs("vector_geometry", "mem_mb"),
+        mem_mb=study.memory("vector_geometry"),
         runtime=study.needs("vector_geometry", "runtime"),
         gpu=study.needs("vector_geometry", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        vectors=study.param("vectors.{vectors}"),
     shell:
         "python -m curvimeter.stages vector_geometry {wildcards.vectors} 2>&1 | tee {log}"

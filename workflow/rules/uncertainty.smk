@@ -3,20 +3,30 @@
 
 rule baselines_part:
     """One share of the work of `baselines`."""
-    input:
-        freshness=study.freshness("baselines"),
     output:
         temp(touch("results/.parts/done/baselines/{part}")),
     log:
         "logs/parts/baselines/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/baselines/{part}.tsv"
+    wildcard_constraints:
+        part=r"\d+-of-\d+",
     conda:
         ENVIRONMENT
     threads: study.threads("baselines")
     resources:
-        mem_mb=study.needs("baselines", "mem_mb"),
+        mem_mb=study.memory("baselines"),
         runtime=study.needs("baselines", "runtime"),
         gpu=study.needs("baselines", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        baselines=study.param("baselines"),
+        text_test=study.param("text.test"),
+        text_test_tokens=study.param("text.test_tokens"),
+        model_window=study.param("model.window"),
+        model_precision=study.param("model.precision"),
+        threads_model=study.param("threads.model"),
     shell:
         "python -m curvimeter.stages baselines --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -24,43 +34,58 @@ rule baselines_part:
 rule baselines:
     """Score other models' own softmax on the test text, under the published protocol."""
     input:
-        freshness=study.freshness("baselines"),
         parts=study.parts("baselines"),
     output:
         baselines="results/model/baselines.json",
         receipt="results/receipts/baselines.json",
     log:
         "logs/baselines.log",
+    benchmark:
+        "logs/benchmarks/baselines.tsv"
     conda:
         ENVIRONMENT
     threads: study.threads("baselines")
     resources:
-        mem_mb=study.needs("baselines", "mem_mb"),
+        mem_mb=study.memory("baselines"),
         runtime=study.needs("baselines", "runtime"),
         gpu=study.needs("baselines", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        baselines=study.param("baselines"),
+        text_test=study.param("text.test"),
+        text_test_tokens=study.param("text.test_tokens"),
+        model_window=study.param("model.window"),
+        model_precision=study.param("model.precision"),
+        threads_model=study.param("threads.model"),
     shell:
         "python -m curvimeter.stages baselines 2>&1 | tee {log}"
 
 
 rule windows:
     """Cut the model's text into windows: train, validation and test, shifted text, and probes."""
-    input:
-        freshness=study.freshness("windows"),
     output:
         windows="results/model/windows.npy",
         splits="results/model/windows.json",
         receipt="results/receipts/windows.json",
     log:
         "logs/windows.log",
+    benchmark:
+        "logs/benchmarks/windows.tsv"
     conda:
         ENVIRONMENT
     threads: study.threads("windows")
     resources:
-        mem_mb=study.needs("windows", "mem_mb"),
+        mem_mb=study.memory("windows"),
         runtime=study.needs("windows", "runtime"),
         gpu=study.needs("windows", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        model_name=study.param("model.name"),
+        model_window=study.param("model.window"),
+        text=study.param("text"),
+        word_senses=study.param("word_senses"),
     shell:
         "python -m curvimeter.stages windows 2>&1 | tee {log}"
 
@@ -68,22 +93,28 @@ rule windows:
 rule features:
     """Run the frozen backbone over every window, once for all branches."""
     input:
-        windows=ancient("results/model/windows.npy"),
-        splits=ancient("results/model/windows.json"),
-        freshness=study.freshness("features"),
+        windows="results/model/windows.npy",
+        splits="results/model/windows.json",
     output:
         features="results/model/features.npy",
         receipt="results/receipts/features.json",
     log:
         "logs/features.log",
+    benchmark:
+        "logs/benchmarks/features.tsv"
     conda:
         ENVIRONMENT
     threads: study.threads("features")
     resources:
-        mem_mb=study.needs("features", "mem_mb"),
+        mem_mb=study.memory("features"),
         runtime=study.needs("features", "runtime"),
         gpu=study.needs("features", "gpus"),
         nodes=1,
+    params:
+        model_name=study.param("model.name"),
+        model_precision=study.param("model.precision"),
+        heads_max_tokens=study.param("heads.max_tokens"),
+        threads_model=study.param("threads.model"),
     shell:
         "python -m curvimeter.stages features 2>&1 | tee {log}"
 
@@ -91,10 +122,9 @@ rule features:
 rule train:
     """Train a branch's head, with the seeds, flat null and baseline that its verdict needs."""
     input:
-        windows=ancient("results/model/windows.npy"),
-        splits=ancient("results/model/windows.json"),
-        features=ancient("results/model/features.npy"),
-        freshness=study.freshness("train"),
+        windows="results/model/windows.npy",
+        splits="results/model/windows.json",
+        features="results/model/features.npy",
     output:
         checkpoint="results/branches/{branch}/checkpoint.safetensors",
         loss="results/branches/{branch}/loss.csv",
@@ -102,14 +132,25 @@ rule train:
         receipt="results/receipts/train/{branch}.json",
     log:
         "logs/train/{branch}.log",
+    benchmark:
+        "logs/benchmarks/train/{branch}.tsv"
+    wildcard_constraints:
+        branch=study.names("branch"),
     conda:
         ENVIRONMENT
     threads: study.threads("train")
     resources:
-        mem_mb=study.needs("train", "mem_mb"),
+        mem_mb=study.memory("train"),
         runtime=study.needs("train", "runtime"),
         gpu=study.needs("train", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        branch=study.param("branches.{branch}"),
+        heads=study.param("heads"),
+        model_name=study.param("model.name"),
+        model_precision=study.param("model.precision"),
+        model_window=study.param("model.window"),
     shell:
         "python -m curvimeter.stages train {wildcards.branch} 2>&1 | tee {log}"
 
@@ -117,11 +158,10 @@ rule train:
 rule eval:
     """Calibration in and out of distribution, and what curvature adds to it."""
     input:
-        checkpoint=ancient("results/branches/{branch}/checkpoint.safetensors"),
-        features=ancient("results/model/features.npy"),
-        own_features=ancient("results/branches/{branch}/features.npy"),
-        splits=ancient("results/model/windows.json"),
-        freshness=study.freshness("eval"),
+        checkpoint="results/branches/{branch}/checkpoint.safetensors",
+        features="results/model/features.npy",
+        own_features="results/branches/{branch}/features.npy",
+        splits="results/model/windows.json",
     output:
         evaluation="results/branches/{branch}/eval.json",
         reliability="results/branches/{branch}/reliability.csv",
@@ -129,14 +169,21 @@ rule eval:
         receipt="results/receipts/eval/{branch}.json",
     log:
         "logs/eval/{branch}.log",
+    benchmark:
+        "logs/benchmarks/eval/{branch}.tsv"
+    wildcard_constraints:
+        branch=study.names("branch"),
     conda:
         ENVIRONMENT
     threads: study.threads("eval")
     resources:
-        mem_mb=study.needs("eval", "mem_mb"),
+        mem_mb=study.memory("eval"),
         runtime=study.needs("eval", "runtime"),
         gpu=study.needs("eval", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        evaluation=study.param("evaluation"),
     shell:
         "python -m curvimeter.stages eval {wildcards.branch} 2>&1 | tee {log}"
 
@@ -144,21 +191,25 @@ rule eval:
 rule compare:
     """Compare the branches' confidences by a paired bootstrap over test documents."""
     input:
-        predictions=ancient(study.every("results/predictions/{branch}.parquet", "branch")),
-        freshness=study.freshness("compare"),
+        predictions=study.every("results/predictions/{branch}.parquet", "branch"),
     output:
         comparison="results/comparison.json",
         receipt="results/receipts/compare.json",
     log:
         "logs/compare.log",
+    benchmark:
+        "logs/benchmarks/compare.tsv"
     conda:
         ENVIRONMENT
     threads: study.threads("compare")
     resources:
-        mem_mb=study.needs("compare", "mem_mb"),
+        mem_mb=study.memory("compare"),
         runtime=study.needs("compare", "runtime"),
         gpu=study.needs("compare", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        evaluation=study.param("evaluation"),
     shell:
         "python -m curvimeter.stages compare 2>&1 | tee {log}"
 
@@ -166,19 +217,22 @@ rule compare:
 rule passage:
     """The first test tokens with a head's confidence and curvature, if the text is public."""
     input:
-        splits=ancient("results/model/windows.json"),
-        predictions=ancient("results/predictions/{branch}.parquet"),
-        freshness=study.freshness("passage"),
+        splits="results/model/windows.json",
+        predictions="results/predictions/{branch}.parquet",
     output:
         passage="results/branches/{branch}/passage.json",
         receipt="results/receipts/passage/{branch}.json",
     log:
         "logs/passage/{branch}.log",
+    benchmark:
+        "logs/benchmarks/passage/{branch}.tsv"
+    wildcard_constraints:
+        branch=study.names("branch"),
     conda:
         ENVIRONMENT
     threads: study.threads("passage")
     resources:
-        mem_mb=study.needs("passage", "mem_mb"),
+        mem_mb=study.memory("passage"),
         runtime=study.needs("passage", "runtime"),
         gpu=study.needs("passage", "gpus"),
         nodes=1,
@@ -188,8 +242,6 @@ rule passage:
 
 rule softmax_states:
     """The curvature of a model's own predictions, state by state, beside three nulls."""
-    input:
-        freshness=study.freshness("softmax_states"),
     output:
         states="results/softmax/{softmax}/states.parquet",
         other_states="results/softmax/{softmax}/other_states.parquet",
@@ -198,14 +250,24 @@ rule softmax_states:
         receipt="results/receipts/softmax_states/{softmax}.json",
     log:
         "logs/softmax_states/{softmax}.log",
+    benchmark:
+        "logs/benchmarks/softmax_states/{softmax}.tsv"
+    wildcard_constraints:
+        softmax=study.names("softmax"),
     conda:
         ENVIRONMENT
     threads: study.threads("softmax_states")
     resources:
-        mem_mb=study.needs("softmax_states", "mem_mb"),
+        mem_mb=study.memory("softmax_states"),
         runtime=study.needs("softmax_states", "runtime"),
         gpu=study.needs("softmax_states", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        softmax=study.param("softmax.{softmax}"),
+        model_precision=study.param("model.precision"),
+        text_other_domains=study.param("text.other_domains"),
+        threads_model=study.param("threads.model"),
     shell:
         "python -m curvimeter.stages softmax_states {wildcards.softmax} 2>&1 | tee {log}"
 
@@ -213,18 +275,21 @@ rule softmax_states:
 rule softmax_passage:
     """Consecutive tokens with the curvature of each prediction, if the text is public."""
     input:
-        contexts=ancient("results/softmax/{softmax}/contexts.parquet"),
-        freshness=study.freshness("softmax_passage"),
+        contexts="results/softmax/{softmax}/contexts.parquet",
     output:
         softmax_passage="results/softmax/{softmax}/passage.json",
         receipt="results/receipts/softmax_passage/{softmax}.json",
     log:
         "logs/softmax_passage/{softmax}.log",
+    benchmark:
+        "logs/benchmarks/softmax_passage/{softmax}.tsv"
+    wildcard_constraints:
+        softmax=study.names("softmax"),
     conda:
         ENVIRONMENT
     threads: study.threads("softmax_passage")
     resources:
-        mem_mb=study.needs("softmax_passage", "mem_mb"),
+        mem_mb=study.memory("softmax_passage"),
         runtime=study.needs("softmax_passage", "runtime"),
         gpu=study.needs("softmax_passage", "gpus"),
         nodes=1,
@@ -235,45 +300,57 @@ rule softmax_passage:
 rule probe:
     """The flat-or-curved verdict, the published diagnostics, and the probes."""
     input:
-        checkpoint=ancient("results/branches/{branch}/checkpoint.safetensors"),
-        features=ancient("results/model/features.npy"),
-        own_features=ancient("results/branches/{branch}/features.npy"),
-        splits=ancient("results/model/windows.json"),
-        freshness=study.freshness("probe"),
+        checkpoint="results/branches/{branch}/checkpoint.safetensors",
+        features="results/model/features.npy",
+        own_features="results/branches/{branch}/features.npy",
+        splits="results/model/windows.json",
     output:
         probe="results/branches/{branch}/probe.json",
         receipt="results/receipts/probe/{branch}.json",
     log:
         "logs/probe/{branch}.log",
+    benchmark:
+        "logs/benchmarks/probe/{branch}.tsv"
+    wildcard_constraints:
+        branch=study.names("branch"),
     conda:
         ENVIRONMENT
     threads: study.threads("probe")
     resources:
-        mem_mb=study.needs("probe", "mem_mb"),
+        mem_mb=study.memory("probe"),
         runtime=study.needs("probe", "runtime"),
         gpu=study.needs("probe", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        evaluation=study.param("evaluation"),
+        probes=study.param("probes"),
     shell:
         "python -m curvimeter.stages probe {wildcards.branch} 2>&1 | tee {log}"
 
 
 rule reliability:
     """The calibration of a file of anyone's predictions."""
-    input:
-        freshness=study.freshness("reliability"),
     output:
         calibration="results/reliability/{reliability}/calibration.json",
         receipt="results/receipts/reliability/{reliability}.json",
     log:
         "logs/reliability/{reliability}.log",
+    benchmark:
+        "logs/benchmarks/reliability/{reliability}.tsv"
+    wildcard_constraints:
+        reliability=study.names("reliability"),
     conda:
         ENVIRONMENT
     threads: study.threads("reliability")
     resources:
-        mem_mb=study.needs("reliability", "mem_mb"),
+        mem_mb=study.memory("reliability"),
         runtime=study.needs("reliability", "runtime"),
         gpu=study.needs("reliability", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        reliability=study.param("reliability.{reliability}"),
     shell:
         "python -m curvimeter.stages reliability {wildcards.reliability} 2>&1 | tee {log}"
 
@@ -281,21 +358,27 @@ rule reliability:
 rule softmax_verdict:
     """Set that curvature against its nulls, and test what it adds to entropy."""
     input:
-        states=ancient("results/softmax/{softmax}/states.parquet"),
-        other_states=ancient("results/softmax/{softmax}/other_states.parquet"),
-        freshness=study.freshness("softmax_verdict"),
+        states="results/softmax/{softmax}/states.parquet",
+        other_states="results/softmax/{softmax}/other_states.parquet",
     output:
         softmax_verdict="results/softmax/{softmax}/uncertainty.json",
         receipt="results/receipts/softmax_verdict/{softmax}.json",
     log:
         "logs/softmax_verdict/{softmax}.log",
+    benchmark:
+        "logs/benchmarks/softmax_verdict/{softmax}.tsv"
+    wildcard_constraints:
+        softmax=study.names("softmax"),
     conda:
         ENVIRONMENT
     threads: study.threads("softmax_verdict")
     resources:
-        mem_mb=study.needs("softmax_verdict", "mem_mb"),
+        mem_mb=study.memory("softmax_verdict"),
         runtime=study.needs("softmax_verdict", "runtime"),
         gpu=study.needs("softmax_verdict", "gpus"),
         nodes=1,
+    params:
+        seed=study.param("seed"),
+        evaluation_resamples=study.param("evaluation.resamples"),
     shell:
         "python -m curvimeter.stages softmax_verdict {wildcards.softmax} 2>&1 | tee {log}"

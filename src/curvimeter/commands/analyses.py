@@ -50,7 +50,7 @@ def corpus(
         sources,
     )
     from curvimeter.studies.corpus.stages.conclusions import CorpusResults
-    from curvimeter.studies.parameters import CORPUS, NEW_CONTROLS
+    from curvimeter.studies.parameters import CORPUS
 
     if no_embeddings and embeddings.lower() not in (_TRAINED, "none"):
         raise InputError("--embeddings and --no-embeddings exclude each other. Pass one.")
@@ -68,7 +68,6 @@ def corpus(
         "corpora": {KEY: text},
         "seed": seed,
         "threads": {"corpus": thread_count(threads)},
-        "controls": NEW_CONTROLS,
         "tokens": {"tokenizer": tokenizer, "max_tokens": max_tokens},
         "graph": {"min_count": min_count},
         "embeddings": {

@@ -70,7 +70,6 @@ def compare(
         "corpora": dict(zip(keys, texts, strict=True)),
         "seed": seed,
         "threads": {"corpus": thread_count(threads)},
-        "controls": {"compare": True},
         "tokens": {"tokenizer": tokenizer, "max_tokens": max_tokens},
         "graph": {"min_count": min_count},
     }

@@ -12,6 +12,7 @@ from typing import Any
 from ruamel.yaml import YAML, CommentedMap, CommentedSeq
 
 from curvimeter.errors import InputError
+from curvimeter.io.results import write_if_changed
 from curvimeter.pipeline.hashing import digest
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.ownership import listing, refuse_replacing
@@ -19,7 +20,7 @@ from curvimeter.pipeline.releases import LaidOut, as_laid_out
 from curvimeter.pipeline.settings import Section, TextSource
 from curvimeter.pipeline.sharing import ignore_data
 from curvimeter.pipeline.stage import TEMPLATE
-from curvimeter.studies.parameters import NEW_STUDY, Params, load_params
+from curvimeter.studies.parameters import Params, load_params
 
 PRESETS = TEMPLATE / "workflow" / "presets"
 _COPIED = "Snakefile", "dvc.yaml", "profiles/default/config.yaml", "workflow/slurm/config.yaml"
@@ -47,13 +48,14 @@ def editable_yaml() -> Any:
 
 def params_text(preset: str = "default") -> str:
     """From the schema, since the checkout's params.yaml is a study that may have been edited."""
-    names = ["default", *sorted(file.stem for file in PRESETS.glob("*.yaml"))]
+    names = sorted(file.stem for file in PRESETS.glob("*.yaml"))
     if preset not in names:
         raise InputError(f'there is no preset "{preset}". Choose from {", ".join(names)}.')
-    params, text = _commented(Params.model_validate(NEW_STUDY)), io.StringIO()
+    entries = YAML(typ="safe").load(PRESETS / "default.yaml")
+    params, text = _commented(Params.model_validate(entries)), io.StringIO()
     changes = {} if preset == "default" else YAML(typ="safe").load(PRESETS / f"{preset}.yaml")
     for key, value in changes.items():
-        if (key in NEW_STUDY and key != "controls") or not isinstance(value, dict):
+        if key in entries or not isinstance(value, dict):
             params[key] = value
         else:
             params[key].update(value)
@@ -68,7 +70,7 @@ def workflow_files() -> dict[str, str]:
 
 def record_files(folder: Path) -> None:
     hashes = {name: digest(text) for name, text in workflow_files().items()}
-    LaidOut(files=hashes).save(folder / LaidOut.file.path)
+    write_if_changed(folder / LaidOut.file.path, LaidOut(files=hashes).as_text())
 
 
 def lay_out(folder: Path, preset: str) -> None:

@@ -4,9 +4,13 @@ import re
 from pathlib import Path
 
 from curvimeter.commands.layout import editable_yaml
-from curvimeter.errors import InputError
+from curvimeter.io.hub_repository import is_commit
 from curvimeter.io.results import replacing
+from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.params_file import PARAMS_FILE
+from curvimeter.pipeline.revisions import known_commits
+from curvimeter.pipeline.starting import fix_revisions
+from curvimeter.report.sections import provenance_of
 from curvimeter.report.stages.report import Provenance
 from curvimeter.studies.parameters import load_params
 
@@ -15,19 +19,16 @@ ENVIRONMENT_FILES = (Path("envs/requirements.txt"), Path("envs/conda.yaml"))
 
 def pin_study() -> list[str]:
     """Rewrite `params.yaml` and `envs/`. Returns a line for each change."""
-    if not Path(Provenance.file.path).exists():
-        raise InputError(f"there is no {Provenance.file.path}. Run `snakemake -j8 all` first.")
-    provenance = Provenance.load(Path(Provenance.file.path))
-    load_params()  # a bad file is named, and left as it is
+    jobs = all_jobs(load_params()).values()
+    fix_revisions(jobs)
+    asked = (own for job in jobs if not job.needs.revision for _, own in job.repositories())
+    new = {own.name: known_commits()[str(own)] for own in asked if not is_commit(own.revision)}
+    # Before any run, the versions are those that it would use.
+    last_run = Path(Provenance.file.path)
+    provenance = Provenance.load(last_run) if last_run.exists() else provenance_of([])
     yaml = editable_yaml()
     params = yaml.load(PARAMS_FILE)
     pinned = params.get("revisions") or {}
-    # An existing commit is the user's choice, even if the results are older than it.
-    new = {
-        name: commit
-        for name, commit in provenance.revisions.items()
-        if not re.fullmatch(r"[0-9a-f]{40}", pinned.get(name, ""))
-    }
     changes = [f"{PARAMS_FILE}: {name} at {commit}" for name, commit in new.items()]
     if new:
         params["revisions"] = {**pinned, **new}

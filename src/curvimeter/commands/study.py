@@ -1,5 +1,6 @@
 """Commands that make or look after a study."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,7 @@ def init(
 
 def upgrade() -> None:
     """Bring the study in this folder to the installed release, keeping its results."""
-    from curvimeter.commands.upgrade import upgrade_study
+    from curvimeter.commands.upgrading.study import upgrade_study
 
     for line in upgrade_study():
         print(line, flush=True)
@@ -30,15 +31,27 @@ def upgrade() -> None:
 def verify() -> None:
     """Check every artifact of the study in this folder against its receipt."""
     from curvimeter.pipeline.jobs import all_jobs
-    from curvimeter.pipeline.receipts import absent_sources, differences
+    from curvimeter.pipeline.receipts import absent_sources, differences, receipt_of
+    from curvimeter.pipeline.releases import check_release
     from curvimeter.pipeline.withheld import is_withheld
     from curvimeter.studies.parameters import load_params
 
-    jobs = all_jobs(load_params())
+    jobs = all_jobs(params := load_params())
+    check_release(params, jobs.values())
     problems = {name: list(differences(job, cached=False)) for name, job in jobs.items()}
-    for name, found in problems.items():
-        for problem in found:
+    faulty = {name for name, job in jobs.items() if (own := receipt_of(job)) and own.fault}
+    adopted = defaultdict(list)
+    for name, job in jobs.items():
+        if not problems[name] and (wrong := faulty & {own.name for own in job.ancestors}):
+            problems[name].append(f"it rests on {min(wrong)}, which must be made again")
+        for problem in problems[name]:
             print(f"{name}: {problem}")
+        if not problems[name] and (own := receipt_of(job)) and own.adopted:
+            adopted[
+                f"Made by release {own.release}, and adopted by {own.adopted['release']}"
+            ].append(name)
+    for origin, names in adopted.items():
+        print(f"{origin}: {', '.join(names)}.")
     absent = {str(path) for job in jobs.values() for _, path in absent_sources(job)}
     withheld = sum(is_withheld(job, file) for job in jobs.values() for file in job.stage.files)
     if absent or withheld:
@@ -57,7 +70,7 @@ def backup(remote: Annotated[str, Argument(help="A DVC remote that is not public
 
 
 def pin() -> None:
-    """Write the last run's hub revisions into params.yaml, and its package versions into envs/."""
+    """Write the study's hub commits into params.yaml, and its package versions into envs/."""
     from curvimeter.commands.pins import pin_study
 
     print("\n".join(pin_study()) or "Everything is pinned already.")
@@ -79,6 +92,10 @@ def fetch() -> None:
                 if job.needs.weights:
                     model.folder_with_weights()
             said.add(f"{name} is ready.")
-        for place in (place for place, source in job.settings_of(TextSource) if source.dataset):
-            said.add(f"{place} streams from the hub, so its stage needs a network.")
+        for place in (
+            place
+            for place, source in job.settings_of(TextSource)
+            if not source.is_local and source.dataset
+        ):
+            said.add(f"{place} is read from the hub, so its first run needs a network.")
     print(*sorted(said), sep="\n")

@@ -20,7 +20,8 @@ class _Notice(event.Listener):
     said = False
 
     def on_start(self, started: Any) -> None:
-        if not self.said and started.data["dispatcher"].__module__.startswith("curvimeter."):
+        module = started.data["dispatcher"].__module__ or ""  # code from `exec` has none
+        if not self.said and module.startswith("curvimeter."):
             self.said = True
             log.warning("compiling, for up to half a minute; later runs load the result")
 

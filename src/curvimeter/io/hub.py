@@ -1,25 +1,15 @@
 """Files of a model, from a folder or from the Hugging Face hub at one revision."""
 
-import errno
 import json
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from curvimeter.errors import InputError, first_line
+from curvimeter.errors import InputError
+from curvimeter.io.hub_repository import Repository
 from curvimeter.io.paths import expanded, shown
 
 _HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w([\w.-]{0,94}\w)?", re.ASCII)
-
-
-def without_telemetry() -> None:
-    """Unless the user has set the variable. The hub's client may have read it already."""
-    from huggingface_hub import constants
-
-    if "HF_HUB_DISABLE_TELEMETRY" not in os.environ:
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-        constants.HF_HUB_DISABLE_TELEMETRY = True
 
 
 @dataclass(frozen=True)
@@ -64,50 +54,7 @@ class ModelRef:
                 raise InputError(f"{self.name} is a folder, so it has no revisions. Give none.")
             path = self.path / filename
             return path if path.is_file() else None
-
-        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-
-        without_telemetry()
-        try:
-            return Path(hf_hub_download(self.name, filename, revision=self.revision))
-        except Exception as error:  # the hub client raises from several unrelated families
-            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EROFS, errno.EACCES):
-                raise InputError(
-                    f"cannot store {self.name} in the hub's cache ({first_line(error)}). "
-                    "Make room there, or set HF_HOME to another folder."
-                ) from error
-            if isinstance(error, errors.HFValidationError):
-                raise InputError(f"{self.name} is no folder, and no name on the hub.") from error
-            if isinstance(error, errors.RevisionNotFoundError):
-                raise InputError(
-                    f"the hub has no revision {self.revision} of {self.name}. Correct it."
-                ) from error
-            unreachable = isinstance(error, errors.LocalEntryNotFoundError)
-            if isinstance(error, errors.EntryNotFoundError) and not unreachable:
-                return None
-            cached = try_to_load_from_cache(self.name, filename, revision=self.revision)
-            if cached is not None and not isinstance(cached, str):  # known to be absent
-                return None
-            if isinstance(error, errors.GatedRepoError):
-                raise InputError(
-                    f"{self.name} is gated on the hub. Accept its terms on its page there, then "
-                    "log in with `hf auth login` or set HF_TOKEN."
-                ) from error
-            if isinstance(error, errors.RepositoryNotFoundError):
-                raise InputError(
-                    f"cannot fetch {self.name}: it is no folder, and the hub shows no such model. "
-                    "Check the name, or if it is private, log in with `hf auth login`."
-                ) from error
-            if "/" in self.name and self.path.parent.is_dir():
-                raise InputError(
-                    f"the model folder {self.name} does not exist, and the hub gives no such "
-                    "model. Correct the path."
-                ) from error
-            raise InputError(
-                f"cannot fetch {filename} of {self.name} from the hub ({first_line(error)}). "
-                "Check the name and the network, name a local folder, or run `curvimeter fetch` "
-                "where there is a network."
-            ) from error
+        return Repository(self.name, self.revision).find(filename)
 
     def file(self, filename: str) -> Path:
         path = self.find(filename)
@@ -116,9 +63,19 @@ class ModelRef:
             raise InputError(f"{self.name} has no {filename}. Choose a model that ships one.")
         return path
 
-    def resolved(self, filename: str = "config.json") -> dict[str, str]:
+    def resolved(self) -> dict[str, str]:
         """`{hub name: commit}` for provenance; empty for a folder, whose files are hashed."""
-        return {} if self.is_local else {self.name: self.file(filename).parent.name}
+        return {} if self.is_local else {self.name: Repository(self.name, self.revision).commit}
+
+    def weight_bytes(self) -> int:
+        """Of those that are on this machine. It asks no server."""
+        folder = self.path
+        if not self.is_a_path:
+            config = Repository(self.name, self.revision).cached("config.json")
+            if config is None:
+                return 0
+            folder = config.parent
+        return sum(file.stat().st_size for file in folder.glob("model*.safetensors"))
 
     def weight_index(self) -> dict[str, str] | None:
         """Which shard holds each tensor; None when one `model.safetensors` holds them all."""

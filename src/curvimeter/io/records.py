@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias, dataclass_transform
 
-from curvimeter.io.results import Json, check_version, write_json
+from curvimeter.io.results import Json, check_version, json_text
 
 if TYPE_CHECKING:
     import numpy as np
@@ -42,8 +42,11 @@ class Record:
     def __init_subclass__(cls) -> None:
         dataclass(kw_only=True)(cls)
 
+    def as_text(self) -> str:
+        return json_text(vars(self), 1 + len(self.migrations))
+
     def save(self, path: Path) -> None:
-        write_json(path, vars(self), 1 + len(self.migrations))
+        path.write_text(self.as_text())
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -36,9 +36,12 @@ def to_plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def write_json(path: Path, content: Mapping[str, object], version: int = FORMAT_VERSION) -> None:
-    versioned = to_plain({"format_version": version, **content})
-    path.write_text(json.dumps(versioned, indent=1) + "\n")
+def json_text(content: Mapping[str, object], version: int = FORMAT_VERSION) -> str:
+    return json.dumps(to_plain({"format_version": version, **content}), indent=1) + "\n"
+
+
+def write_json(path: Path, content: Mapping[str, object]) -> None:
+    path.write_text(json_text(content))
 
 
 def write_plot_rows(path: Path, names: Sequence[str], rows: Iterable[Mapping[str, float]]) -> None:

@@ -1,6 +1,7 @@
 """What DVC needs: fingerprints to depend on, and a lock file that knows of Snakemake's jobs."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Collection, Mapping
@@ -9,10 +10,9 @@ from pathlib import Path
 from curvimeter.errors import InputError, first_line
 from curvimeter.io.results import replacing, write_if_changed
 from curvimeter.pipeline import receipts, sharing
-from curvimeter.pipeline.generated import dependency
+from curvimeter.pipeline.generated import placeholders
 from curvimeter.pipeline.hashing import digest
 from curvimeter.pipeline.jobs import Job
-from curvimeter.pipeline.stage import file_of
 from curvimeter.pipeline.withheld import is_withheld
 
 
@@ -25,13 +25,10 @@ def write_fingerprints(jobs: Collection[Job]) -> None:
                 "DVC cannot keep its cache in a folder with braces in its path. Rename the folder, "
                 "or run `dvc cache dir --local PATH` with another."
             )
-    wanted = {}
+    wanted = dict.fromkeys(map(Path, placeholders()), "A receipt for each job of this stage.\n")
     for job in jobs:
         path = job.own_file("results/fingerprints", ".json")
         wanted[path] = f'"{digest(json.dumps(receipts.fingerprint(job)))}"\n'
-        for read in job.stage.reads:  # a study may have nothing to gather, and DVC needs the folder
-            if (folder := dependency(job.stage, read)) != file_of(read).path:
-                Path(folder.format(**job.keys)).mkdir(parents=True, exist_ok=True)
     for path in Path("results/fingerprints").rglob("*.json"):
         if path not in wanted and re.fullmatch(rb'"[0-9a-f]{64}"\n', path.read_bytes()):
             path.unlink()
@@ -39,18 +36,34 @@ def write_fingerprints(jobs: Collection[Job]) -> None:
         write_if_changed(path, content)
 
 
-def check_allow_missing(jobs: Collection[Job]) -> None:
-    """DVC would delete a pulled job's other results to make its withheld one, and then fail."""
+def is_calling() -> bool:
+    """Whether DVC started this process."""
+    return "DVC_STAGE" in os.environ
+
+
+def _command() -> list[str]:
+    """The words of the `dvc repro` or `dvc exp run` that started this process."""
     import psutil
 
+    parents = (parent.cmdline() for parent in psutil.Process().parents()[:3])
+    return next((words for words in parents if {"repro", "exp"} & {*words}), [])
+
+
+def is_forcing() -> bool:
+    return any(
+        re.fullmatch(r"-[A-Za-z]*f[A-Za-z]*|--force.*|--no-run-cache", w) for w in _command()
+    )
+
+
+def check_allow_missing(jobs: Collection[Job]) -> None:
+    """DVC would delete a pulled job's other results to make its withheld one, and then fail."""
     lacking = [job for job in jobs if any(is_withheld(job, file) for file in job.stage.files)]
     absent = [path for job in lacking for _, path in receipts.absent_sources(job)]
-    for words in (parent.cmdline() for parent in psutil.Process().parents()[:3]) if absent else ():
-        if {"repro", "exp"} & {*words} and not any("--allow" in word for word in words):
-            raise InputError(
-                f"{absent[0]} is not here, and the results that hold its text were withheld. "
-                "Add --allow-missing to this DVC command."
-            )
+    if absent and (words := _command()) and not any("--allow" in word for word in words):
+        raise InputError(
+            f"{absent[0]} is not here, and the results that hold its text were withheld. "
+            "Add --allow-missing to this DVC command."
+        )
 
 
 def push_everything(remote: str) -> int:

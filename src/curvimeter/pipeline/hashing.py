@@ -1,39 +1,53 @@
 """SHA-256 of files and folders, remembered for large files."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 
-from curvimeter.io.results import replacing
+from curvimeter.io.results import write_if_changed
 
 CACHE = Path("results/.cache/hashes")
 CACHE_ABOVE_BYTES = 2**26
+_of_large_files: dict[str, str] = {}  # by what identifies one state of a file
 
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
+def visible_files(folder: Path) -> list[Path]:
+    """Relative to it, and in order."""
+    names = sorted(file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
+    return [name for name in names if not any(part[0] == "." for part in name.parts)]
+
+
 def hash_path(path: Path, cached: bool = True) -> str | None:
     """None if nothing is there. Hidden files in a folder do not count."""
     if path.is_dir():
-        names = sorted(file.relative_to(path) for file in path.rglob("*") if file.is_file())
-        visible = [name for name in names if not any(part[0] == "." for part in name.parts)]
-        return digest("".join(f"{n.as_posix()}\0{hash_path(path / n, cached)}\n" for n in visible))
+        lines = (f"{n.as_posix()}\0{hash_path(path / n, cached)}\n" for n in visible_files(path))
+        return digest("".join(lines))
     if not path.is_file():
         return None
     status = path.stat()
-    if not (cached and status.st_size > CACHE_ABOVE_BYTES and CACHE.parents[1].is_dir()):
-        return _hash_file(path)
-    # The change time moves with every write, and no tool can set it back.
-    entry = CACHE / digest(
-        f"{path.resolve()} {status.st_ino} {status.st_size} {status.st_ctime_ns}"
-    )
-    if not entry.exists():
-        with replacing(entry) as temporary:
-            temporary.write_text(_hash_file(path))
-    return entry.read_text()
+    if not cached or status.st_size <= CACHE_ABOVE_BYTES:
+        return hash_file(path)
+    # On Linux and macOS the change time moves with every write, and no tool can set it back.
+    times = status.st_ctime_ns, status.st_mtime_ns
+    state = digest(f"{path.resolve()} {status.st_ino} {status.st_size} {times}")
+    if state not in _of_large_files:
+        entry = CACHE / state
+        _of_large_files[state] = entry.read_text() if entry.exists() else hash_file(path)
+    return _of_large_files[state]
 
 
-def _hash_file(path: Path) -> str:
+def hash_file(path: Path, algorithm: str = "sha256") -> str:
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        hashed = hashlib.file_digest(stream, lambda: hashlib.new(algorithm, usedforsecurity=False))
+    return hashed.hexdigest()
+
+
+def save_hashes() -> None:
+    """For later processes. It is a step of its own, since a dry run writes nothing."""
+    with suppress(OSError):
+        for state, found in _of_large_files.items():
+            write_if_changed(CACHE / state, found)

@@ -8,8 +8,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
+from curvimeter.errors import located
 from curvimeter.io.hub import ModelRef
-from curvimeter.pipeline.settings import Settings, settings_of
+from curvimeter.io.hub_repository import Repository
+from curvimeter.pipeline.revisions import known_commits
+from curvimeter.pipeline.settings import NamesModel, Settings, TextSource, settings_of
 from curvimeter.pipeline.stage import (
     Artifact,
     Axis,
@@ -83,6 +86,16 @@ class Job:
     def upstream(self) -> list["Job"]:
         return list({job.name: job for job, _ in self.reads}.values())
 
+    @property
+    def ancestors(self) -> list["Job"]:
+        """Its upstream jobs, theirs, and so on."""
+        found, waiting = {}, self.upstream
+        for job in waiting:
+            if job.name not in found:
+                found[job.name] = job
+                waiting += job.upstream
+        return [found[name] for name in sorted(found)]
+
     @cached_property
     def needs(self) -> Needs:
         needs = self.stage.needs
@@ -99,7 +112,30 @@ class Job:
         return settings_of(self.settings, kind)
 
     def model(self, name: str) -> ModelRef:
-        return ModelRef(str(name), self.params.revisions.get(name))
+        return ModelRef(str(name), self._fixed(self._model_repository(name)))
+
+    def dataset_revision(self, name: str) -> str | None:
+        return self._fixed(self._dataset_repository(name))
+
+    def repositories(self) -> Iterator[tuple[str, Repository]]:
+        """What it reads from the hub, at the revisions asked for, each after its place."""
+        for place, name in self.settings_of(NamesModel):
+            with located(place):
+                if not ModelRef(name).is_a_path:
+                    yield place, self._model_repository(name)
+        for place, source in self.settings_of(TextSource):
+            if source.dataset and not source.is_local:
+                yield place, self._dataset_repository(source.dataset)
+
+    def _model_repository(self, name: str) -> Repository:
+        return Repository(str(name), self.needs.revision or self.params.revisions.get(name))
+
+    def _dataset_repository(self, name: str) -> Repository:
+        return Repository(name, self.params.revisions.get(name), "dataset")
+
+    def _fixed(self, asked: Repository) -> str | None:
+        """The commit that the study has taken for it, or until then the revision asked for."""
+        return (known_commits() if self.in_study else {}).get(str(asked), asked.revision)
 
     def keep_to_threads(self) -> int:
         """Bind numerical libraries to this job's threads and GPUs. Call before importing them."""
@@ -120,9 +156,10 @@ def job_name(stage: str, keys: Sequence[str]) -> str:
     return f"{stage}@{'-'.join(keys)}" if keys else stage
 
 
-def all_jobs(params: Settings, locate: Locate = Path) -> dict[str, Job]:
+def all_jobs(params: Settings, locate: Locate = Path, on_request: bool = False) -> dict[str, Job]:
     """By name, each after those that it depends on."""
-    return {j.name: j for stage in all_stages().values() for j in jobs_of(stage, params, locate)}
+    stages = (stage for stage in all_stages().values() if on_request or not stage.on_request)
+    return {job.name: job for stage in stages for job in jobs_of(stage, params, locate)}
 
 
 def jobs_of(

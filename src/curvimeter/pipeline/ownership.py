@@ -11,6 +11,7 @@ from curvimeter.io.notes import log
 from curvimeter.io.paths import expanded
 from curvimeter.pipeline.hashing import hash_path
 from curvimeter.pipeline.jobs import Job
+from curvimeter.pipeline.placing import was_killed_while_placing
 from curvimeter.pipeline.receipts import receipt_of
 from curvimeter.pipeline.settings import Data
 
@@ -62,7 +63,7 @@ def _foreign(job: Job, locked: list[str]) -> Iterator[Path]:
     receipt = receipt_of(job)
     if job.receipt.exists() and not (receipt or job.in_study):
         yield job.receipt
-    if (job.own_file("results/.partial") / "placing").exists():  # killed among its renames
+    if was_killed_while_placing(job):
         return
     for name, path in job.outputs.items():
         known = job.receipt.exists() or path.as_posix() in locked

@@ -5,10 +5,10 @@ A receipt vouches for a source or a withheld file that is absent, as for a reade
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from pydantic_core import to_jsonable_python
 
@@ -28,15 +28,30 @@ Conditions = dict[str, Mapping[str, object]]
 _KINDS = {"params": "parameter", "code": "module", "sources": "source", "inputs": "input"}
 
 
+class Adoption(TypedDict):
+    release: str  # whose `upgrade` took the result for its own
+    code: Mapping[str, object]  # that release's
+
+
 class Receipt(Record):
     params: Mapping[str, object]
-    code: Mapping[str, object]
+    code: Mapping[str, object]  # what made the outputs, even once they are adopted
     sources: Mapping[str, object]
     inputs: Mapping[str, object]
     outputs: dict[str, str | None]
     folders: dict[str, list[str]] = field(default_factory=dict)  # the files in each
     packages: dict[str, str]
-    params_version: int = 1
+    release: str | None = None  # that made the outputs
+    # From `upgrade`:
+    reviewed: str | None = None  # the last release to look at it
+    adopted: Adoption | None = None
+    fault: str | None = None  # what is known to be wrong with the outputs
+
+    @property
+    def conditions(self) -> Conditions:
+        """Those under which it holds."""
+        code = self.adopted["code"] if self.adopted else self.code
+        return {"params": self.params, "code": code, "sources": self.sources, "inputs": self.inputs}
 
 
 def receipt_of(job: Job) -> Receipt | None:
@@ -46,34 +61,45 @@ def receipt_of(job: Job) -> Receipt | None:
         return None
 
 
-def fingerprint(job: Job, cached: bool = True) -> Conditions:
-    params = without_paths(to_jsonable_python(job.settings))
+def parameters(job: Job) -> Mapping[str, object]:
+    params: dict[str, object] = without_paths(to_jsonable_python(job.settings))
     # A job that gathers also depends on which keys there are.
     for axis in (axis for read in job.stage.reads for axis in producer(read).each):
         if axis not in job.stage.each:
             params.setdefault(str(axis.values), keys_of(axis, job.params))
-    return {"params": params, "code": code_hashes(job.stage), "sources": _sources(job, cached)}
+    return params
+
+
+def fingerprint(job: Job, cached: bool = True) -> Conditions:
+    code, sources = code_hashes(job.stage), _sources(job, cached)
+    return {"params": parameters(job), "code": code, "sources": sources}
 
 
 def conditions(job: Job, cached: bool = True) -> Conditions:
     """All that decides the job's outputs."""
-    inputs = {
-        file.path.format(**own.keys): hash_output(own, file, cached) for own, file in job.reads
-    }
-    return fingerprint(job, cached) | {"inputs": inputs}
+    return fingerprint(job, cached) | {"inputs": _inputs(job, cached)}
 
 
-def differences(job: Job, cached: bool = True) -> Iterator[str]:
-    """Each way in which the job's receipt no longer holds."""
+def adopted_before(job: Job) -> dict[str, str]:
+    """The release that made each adopted result on which the job rests, by job."""
+    found = ((earlier.name, receipt_of(earlier)) for earlier in job.ancestors)
+    return {name: str(own.release) for name, own in found if own and own.adopted}
+
+
+def differences(job: Job, cached: bool = True, inputs: bool = True) -> Iterator[str]:
+    """Each way in which the job's receipt no longer holds, with or without those of its inputs."""
     if not (receipt := receipt_of(job)):
-        yield "its receipt is missing or unreadable"
+        yield "its receipt is unreadable" if job.receipt.exists() else "it has not run yet"
+        return
+    if receipt.fault:
+        yield f"release {receipt.release} made it, and {receipt.fault}"
         return
     for file in job.stage.files:
         found = hash_output(job, file, cached)
         if not found or found != receipt.outputs.get(file.name):
             yield f"output {job.path(file)} {'differs from its receipt' if found else 'is missing'}"
-    for kind, now in conditions(job, cached).items():
-        then = getattr(receipt, kind)
+    for kind, now in (conditions if inputs else fingerprint)(job, cached).items():
+        then = receipt.conditions[kind]
         for name in sorted(now.keys() | then.keys()):
             # As text, because the order of a map's entries can decide the outputs' order.
             if json.dumps(now.get(name)) != json.dumps(then.get(name)):
@@ -91,6 +117,12 @@ def without_paths(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(without_paths, value))
     return shown(value) if isinstance(value, str) else value
+
+
+def names_a_path(job: Job) -> bool:
+    """Whether one of its parameters is a path of this machine."""
+    params = to_jsonable_python(job.settings)
+    return bool(without_paths(params) != params)
 
 
 def absent_sources(job: Job) -> list[tuple[str, Path]]:
@@ -113,12 +145,26 @@ def hash_output(job: Job, file: File, cached: bool = True) -> str | None:
     return hash_path(job.path(file), cached)
 
 
+def source_key(name: str, taken: Container[str]) -> str:
+    key = shown(name)
+    while key in taken:  # two files of one name
+        key += "'"
+    return key
+
+
+def _inputs(job: Job, cached: bool) -> dict[str, object]:
+    inputs: dict[str, object] = {
+        file.path.format(**own.keys): hash_output(own, file, cached) for own, file in job.reads
+    }
+    if job.stage.names_adopted and (adopted := adopted_before(job)):
+        inputs["of adopted results"] = adopted
+    return inputs
+
+
 def _sources(job: Job, cached: bool) -> dict[str, object]:
     sources: dict[str, object] = {}
     for name, own in {name: own for _, name, own in _named(job)}.items():
-        key = shown(name)
-        while key in sources:  # two files of one name
-            key += "'"
+        key = source_key(name, sources)
         if not isinstance(own, Path):
             sources[key] = own
         elif own.exists() or not (job.in_study and (receipt := receipt_of(job))):
@@ -137,7 +183,7 @@ def _named(job: Job) -> Iterator[tuple[str, str, object]]:
             path = expanded(str(data.path or dataset))
             yield place, path.as_posix(), path
         elif dataset:
-            yield place, dataset, job.params.revisions.get(dataset)
+            yield place, dataset, job.dataset_revision(dataset)
         elif isinstance(data, TextSource):
             yield place, str(data.builtin), package_versions()
     for place, name in job.settings_of(NamesModel):

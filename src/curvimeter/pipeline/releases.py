@@ -4,13 +4,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
+from curvimeter import __version__
 from curvimeter.errors import InputError
 from curvimeter.io.records import File, Record
+from curvimeter.pipeline.code import code_hashes
 from curvimeter.pipeline.hashing import digest
 from curvimeter.pipeline.jobs import Job
-from curvimeter.pipeline.receipts import Receipt, receipt_of
-from curvimeter.pipeline.settings import PARAMS_VERSION, Data, Settings, settings_of
+from curvimeter.pipeline.receipts import receipt_of
+from curvimeter.pipeline.settings import PARAMS_VERSION, Settings
 from curvimeter.pipeline.stage import TEMPLATE
+
+_CALLING_US = "Snakefile", "dvc.yaml"
 
 
 class LaidOut(Record):
@@ -26,24 +30,23 @@ def as_laid_out(path: Path) -> str:
     return text.replace(" push: false\n", " push: true\n") if path.name == "dvc.yaml" else text
 
 
-def ask_for_upgrade(*_: object) -> NoReturn:
+def ask_for_upgrade() -> NoReturn:
     raise InputError("this study is from an earlier release. Run `curvimeter upgrade` in it.")
 
 
-def is_from_first_release(receipt: Receipt | None) -> bool:
-    return receipt is not None and "stages/__main__.py" in receipt.code
-
-
 def is_laid_out_earlier() -> bool:
-    path, current = Path(LaidOut.file.path), digest(as_laid_out(TEMPLATE / "dvc.yaml"))
-    return path.exists() and LaidOut.load(path).files["dvc.yaml"] != current
+    if not (path := Path(LaidOut.file.path)).exists():
+        return False
+    written = LaidOut.load(path).files
+    return any(written[name] != digest(as_laid_out(TEMPLATE / name)) for name in _CALLING_US)
 
 
 def check_release(params: Settings, jobs: Iterable[Job]) -> None:
-    # A checkout's files come from Git, so only its parameters and receipts tell.
-    first = (is_from_first_release(receipt_of(job)) for job in jobs)
-    if is_laid_out_earlier() or any(first):
+    """Or the study would be read under today's defaults, and its results all be made again."""
+    if params.format_version < PARAMS_VERSION or is_laid_out_earlier():
         ask_for_upgrade()
-    sources = (source for _, source in settings_of(dict(params), Data))
-    if params.format_version < PARAMS_VERSION and any(source.path for source in sources):
-        ask_for_upgrade()  # it would read its files under today's defaults
+    for job in jobs:  # a checkout's files come from Git, so only its receipts tell
+        receipt = receipt_of(job)
+        is_earlier = receipt and (receipt.reviewed or receipt.release) != __version__
+        if receipt and is_earlier and receipt.conditions["code"] != code_hashes(job.stage):
+            ask_for_upgrade()

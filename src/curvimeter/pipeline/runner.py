@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar, cast
 
+from curvimeter import __version__
 from curvimeter.errors import InputError, located
 from curvimeter.io.records import Record
-from curvimeter.io.results import replacing
 from curvimeter.pipeline import parts, receipts
-from curvimeter.pipeline.hashing import digest
+from curvimeter.pipeline.hashing import digest, hash_path
 from curvimeter.pipeline.jobs import Job, child
 from curvimeter.pipeline.ownership import listing
-from curvimeter.pipeline.settings import PARAMS_VERSION
+from curvimeter.pipeline.placing import place, staging
 from curvimeter.pipeline.stage import Artifact
 from curvimeter.pipeline.withheld import is_withheld
 
@@ -64,6 +64,10 @@ class Work(Generic[Params]):
         (path,) = self.each(artifact).values()
         return path
 
+    def output(self, name: str) -> Path:
+        """By its name in the rule, for code that serves several stages."""
+        return self.folder / self.job.outputs[name].name
+
     def read(self, record: type[Read]) -> Read:
         return record.load(self.path(record))
 
@@ -99,38 +103,23 @@ def run_job(job: Job, threads: int) -> None:
             cure = "It was withheld: `snakemake` makes it again" if withheld else "Run that first"
             raise InputError(f"{job.name} needs {maker.path(file)}, from {maker.name}. {cure}.")
     conditions = receipts.conditions(job)
-    scratch = job.own_file("results/.partial")
-    for left in scratch.glob("tmp*"):  # by a killed run
-        shutil.rmtree(left, ignore_errors=True)
-    scratch.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
-        Work(job, Path(folder), threads).perform()
-        (scratch / "placing").touch()
-        job.receipt.unlink(missing_ok=True)
-        for path in job.outputs.values():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if path.is_dir():
-                shutil.rmtree(path)
-            Path(folder, path.name).replace(path)
-    loaded = {name: sys.modules[key] for key, name in LIBRARIES.items() if key in sys.modules}
-    write_receipt(job, conditions, {name: str(loaded[name].__version__) for name in sorted(loaded)})
-    for finished in scratch, job.own_file("results/.resume"):
-        shutil.rmtree(finished, ignore_errors=True)
+    with staging(job) as folder:
+        Work(job, folder, threads).perform()
+        made = {name: folder / path.name for name, path in job.outputs.items()}
+        loaded = {name: sys.modules[key] for key, name in LIBRARIES.items() if key in sys.modules}
+        receipt = receipts.Receipt(
+            params=conditions["params"],
+            code=conditions["code"],
+            sources=conditions["sources"],
+            inputs=conditions["inputs"],
+            outputs={name: hash_path(path, cached=False) for name, path in made.items()},
+            folders={name: listing(path) for name, path in made.items() if path.is_dir()},
+            packages={name: str(loaded[name].__version__) for name in sorted(loaded)},
+            release=__version__,
+        )
+        place(job, folder, receipt.as_text())
+    shutil.rmtree(job.own_file("results/.resume"), ignore_errors=True)
     parts.settle(job)
-
-
-def write_receipt(job: Job, conditions: receipts.Conditions, packages: dict[str, str]) -> None:
-    outputs = {file.name: receipts.hash_output(job, file) for file in job.stage.files}
-    folders = {name: listing(path) for name, path in job.outputs.items() if path.is_dir()}
-    receipt = receipts.Receipt(
-        **conditions,
-        outputs=outputs,
-        folders=folders,
-        packages=packages,
-        params_version=PARAMS_VERSION,
-    )
-    with replacing(job.receipt) as temporary:
-        receipt.save(temporary)
 
 
 def _only(value: Any, keys: list[list[str]]) -> object:

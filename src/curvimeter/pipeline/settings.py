@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 # Names become folders, rule names and shell words.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 Text = Annotated[str, Field(min_length=1)]
-# Version 1 read a source from its start, and a graph without its directions and weights.
+# `commands/upgrading/params.py` says how version 1 differs.
 PARAMS_VERSION: Final = 2
 Kind = TypeVar("Kind")
 _KEYWORDS = ("backbone", "builtin", "documents", "method", "metric", "precision", "scale", "take")
@@ -29,7 +29,7 @@ TokenizerName = Annotated[Text, AfterValidator(NamesTokenizer)]
 
 class Section(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", strict=True, allow_inf_nan=False, defer_build=True, validate_default=True
+        extra="forbid", strict=True, allow_inf_nan=False, validate_default=True
     )
 
     @field_validator(*_KEYWORDS, mode="before", check_fields=False)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from curvimeter.io.records import File, Floats, Integers, Record
 
-__all__ = ["File", "Floats", "Integers", "Needs", "Record", "Stage"]  # what a stage's module needs
+# What a stage's module needs.
+__all__ = ["Change", "File", "Floats", "Integers", "Needs", "Record", "Stage"]
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the workflow's files inside the package; a checkout has them at its root.
@@ -50,15 +52,29 @@ class Axis:
 @dataclass(frozen=True)
 class Needs:
     mem_mb: int = 2000
-    runtime: int = 30  # minutes
+    runtime: int = 30  # minutes, at the very most
     threads: int = 1  # for each process
+    seconds: float = 1  # what it usually takes, roughly, for the plan
+    model_seconds: float = 0  # and beyond that, for every 100 MB of its model's weights
     exact: bool = True  # so that fewer threads give the same result; floating-point sums do not
     processes: int = 1
     gpus: int = 0
     weights: bool = False  # of its models, beyond their tokenizers and configurations
+    revision: str | None = None  # of its model, in place of the study's
     uses: Sequence[object] = ()  # parameters beyond the stage's own
     parts: int = 1  # jobs that share its units out, under Snakemake
     idle: bool = False  # the study has no use for the job, but DVC's fixed graph needs its files
+
+
+@dataclass(frozen=True)
+class Change:
+    """A release changed a stage's results, so `upgrade` adopts none that were made before it."""
+
+    release: str
+    fault: str  # what was wrong or lacking, as a clause
+    applies: Callable[[Any], object] = lambda job: True
+    # The stage is quick and the fault is rare, so `upgrade` runs the job aside and compares.
+    only_if_it_differs: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,6 +94,9 @@ class Stage:
     priority: int = 0
     in_parts: bool = False  # its function calls `Work.units`
     counts: Sequence[object] = ()  # parameters that set only how many units there are
+    changes: Sequence[Change] = ()
+    names_adopted: bool = False  # it says which of the results before it were adopted
+    on_request: bool = False  # Snakemake runs it when asked to, and DVC never
     run: Callable[..., None] = print
 
     def __call__(self, run: Callable[..., None]) -> "Stage":

@@ -23,7 +23,7 @@ from curvimeter.report import (
 )
 from curvimeter.report.branch_results import PUBLISHED_CALIBRATION
 from curvimeter.report.sections import QUESTIONS, Sections, headlines, methods
-from curvimeter.report.stages.report import FIGURES, HEADLINES, PAGE, Provenance
+from curvimeter.report.stages.report import Provenance
 from curvimeter.report.style import DIVERGING
 from curvimeter.report.takeaways import data_link
 from curvimeter.report.words import listed, with_interval
@@ -48,7 +48,7 @@ def write_report(
     caveats: list[str] | None = None,
 ) -> None:
     """The page, its figures and its headlines. `command` makes them again."""
-    drawn = _write_figures(sections, work.path(FIGURES))
+    drawn = _write_figures(sections, work.output("figures"))
     page = _templates(drawn).get_template("page.html.j2")
     text = page.render(
         sections=sections,
@@ -59,8 +59,8 @@ def write_report(
         private_text=work.params.private_text,
         scripts=_scripts() if "corpus" in sections else [],
     )
-    work.path(PAGE).write_text(text, "utf-8", newline="\n")
-    work.path(HEADLINES).write_text(headlines(sections, caveats or []), "utf-8")
+    work.output("report").write_text(text, "utf-8", newline="\n")
+    work.output("headlines").write_text(headlines(sections, caveats or []), "utf-8")
 
 
 def _write_figures(sections: Sections, folder: Path) -> dict[str, Drawn]:

@@ -72,6 +72,7 @@ def methods(sections: Sections, provenance: Provenance, seed: int) -> str:
     names = [*_CITED, *["torch", "transformers"] * bool(with_a_model)]
     libraries = ", ".join(f"{name} {provenance.packages[name]}" for name in names)
     said = [section.methods for own in sections.values() for section in own.values()]
-    return " ".join(
-        [*said, f"All was computed by curvimeter {__version__} ({libraries}), with seed {seed}."]
-    )
+    computed = f"All was computed by curvimeter {__version__} ({libraries}), with seed {seed}"
+    if earlier := sorted(set(provenance.adopted.values())):
+        computed += f", but for steps that were adopted from release {' and '.join(earlier)}"
+    return " ".join([*said, f"{computed}."])

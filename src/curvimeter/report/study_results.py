@@ -1,23 +1,37 @@
 """Everything that a study's report reads, and the metrics made from it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
+from curvimeter.errors import InputError
+from curvimeter.pipeline.receipts import adopted_before
 from curvimeter.report.branch_results import Branch, Heads
 from curvimeter.report.corpus_results import Corpus
 from curvimeter.report.difference_results import DifferenceResults
 from curvimeter.report.graph_results import GraphResults
 from curvimeter.report.layer_results import LayerResults
+from curvimeter.report.page import write_report
 from curvimeter.report.reliability_results import ReliabilityResults
-from curvimeter.report.sections import Sections
+from curvimeter.report.sections import Sections, provenance_of
 from curvimeter.report.softmax_results import SoftmaxResults
-from curvimeter.report.stages.report import Metrics
+from curvimeter.report.stages.report import Metrics, Provenance
 from curvimeter.report.vector_results import VectorResults
 from curvimeter.studies.corpus.stages.conclusions import CorpusResults
 from curvimeter.studies.parameters import Work
 from curvimeter.studies.uncertainty.stages.baselines import Baselines
 from curvimeter.text.pydocs import version_caveats
+
+_READ: dict[str, Callable[[Work], Any]] = {
+    "corpus": Corpus.read,
+    "differences": DifferenceResults.read,
+    "softmax": SoftmaxResults.read,
+    "branches": Heads.read,
+    "vectors": VectorResults.read,
+    "layers": LayerResults.read,
+    "graphs": GraphResults.read,
+    "reliability": ReliabilityResults.read,
+}
 
 
 @dataclass(frozen=True)
@@ -34,17 +48,24 @@ class StudyResults:
     reliability: dict[str, ReliabilityResults]
 
     @classmethod
-    def read(cls, work: Work) -> Self:
-        return cls(
-            Corpus.read(work),
-            DifferenceResults.read(work),
-            SoftmaxResults.read(work),
-            Heads.read(work),
-            VectorResults.read(work),
-            LayerResults.read(work),
-            GraphResults.read(work),
-            ReliabilityResults.read(work),
+    def read(cls, work: Work, *kinds: str) -> Self:
+        """All kinds, or only those named."""
+        study = cls(
+            **{k: read(work) if k in kinds or not kinds else {} for k, read in _READ.items()}
         )
+        if not study.sections:
+            entries = "corpora" if "corpus" in kinds else "softmax or branches"
+            raise InputError(f"params.yaml has nothing for this question. Add one under {entries}.")
+        return study
+
+    def write_page(self, work: Work, target: str) -> Provenance:
+        """`target` is what makes it under Snakemake."""
+        provenance = provenance_of(self.revisions(work))
+        provenance.adopted = adopted_before(work.job)
+        write_report(work, self.sections, provenance, f"snakemake -j8 {target}", self.caveats())
+        with work.output("headlines").open("a", encoding="utf-8") as headlines:
+            headlines.write(f"\nReport: {work.job.outputs['report']}\n")
+        return provenance
 
     @property
     def sections(self) -> Sections:
@@ -56,7 +77,8 @@ class StudyResults:
         yield from (own.run.revisions for own in self.softmax.values())
         yield from (own.results.revisions for own in self.corpus.values())
         yield from (heads.first.evaluation.revisions for heads in self.branches.values())
-        yield work.read(Baselines).revisions
+        if Baselines in work.job.stage.reads:
+            yield work.read(Baselines).revisions
 
     def caveats(self) -> list[str]:
         sources = {str(own.results.corpus["source"]) for own in self.corpus.values()}

@@ -16,23 +16,7 @@ from curvimeter.pipeline.stage import Axis, Key, Needs
 from curvimeter.studies.corpus.parameters import CorpusParams
 from curvimeter.studies.graphs.parameters import GraphParams
 from curvimeter.studies.representations.parameters import RepresentationParams
-from curvimeter.studies.uncertainty.parameters import STANDARD_BRANCHES, UncertaintyParams
-
-# What a new study turns on. The schema's own defaults are off, and so a new section is off for
-# a file that was written before it.
-NEW_CONTROLS = {"within_documents": True, "halvings": 4, "compare": True}
-NEW_STUDY = {
-    "revisions": {
-        "distilbert/distilgpt2": "2290a62682d06624634c1f46a6ad5be0f47f38aa",
-        "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
-    },
-    "corpora": {"pydocs": {"builtin": "pydocs"}},
-    "controls": NEW_CONTROLS,
-    "softmax": {"main": {}},
-    "branches": {
-        n: {"metric": kind, "backbone": "frozen"} for n, kind in STANDARD_BRANCHES.items()
-    },
-}
+from curvimeter.studies.uncertainty.parameters import UncertaintyParams
 
 
 class Threads(Section):
@@ -119,7 +103,8 @@ def on_a_corpus(
     )
     parts = params.shards or min(max(round(tens), 1), 64)
     memory, runtime = round(2000 + 400 * tens**0.75), round(30 + 3 * minutes * tens)
-    return Needs(memory, runtime, threads or params.threads.corpus, uses=uses, parts=parts)
+    threads, seconds = threads or params.threads.corpus, 1 + 15 * minutes * tens
+    return Needs(memory, runtime, threads, seconds=seconds, uses=uses, parts=parts)
 
 
 @cache
@@ -128,13 +113,27 @@ def bytes_of(path: str) -> int:
     return sum(file.stat().st_size for file in files)
 
 
-def running_a_model(params: Params, processes: int = 1) -> Needs:
+def running_a_model(params: Params, tokens: float, processes: int = 1) -> Needs:
+    """Of a job whose work is like predicting that many `tokens`."""
     threads, gpus = params.threads.model, min(params.model.gpus, processes)
-    return Needs(8000, 720, threads, exact=False, processes=processes, gpus=gpus, weights=True)
+    needs = Needs(8000, 720, threads, exact=False, processes=processes, gpus=gpus, weights=True)
+    # Measured on two threads. A GPU is taken to be 30 times as fast.
+    return replace(needs, seconds=8, model_seconds=4e-4 * tokens / (60 if gpus else threads))
 
 
-def reading_a_text(params: Params, model: str | None, text: object) -> Needs:
+def tokens_for_heads(params: Params) -> int:
+    text = params.text
+    shifted = text.shifted_tokens * (2 + len(text.other_domains))
+    return (
+        min(text.train_tokens, params.heads.max_tokens)
+        + text.validation_tokens
+        + text.test_tokens
+        + shifted
+    )
+
+
+def reading_a_text(params: Params, model: str | None, text: object, tokens: float) -> Needs:
     """Of a job whose own `model` and `text`, where it has none, follow the study's."""
     followed: list[object] = [] if model else [P.model.name]
     followed += [] if text else [P.text.test, *[P.text.source] * (not params.text.test)]
-    return replace(running_a_model(params), uses=followed)
+    return replace(running_a_model(params, tokens), uses=followed)

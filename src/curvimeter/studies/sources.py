@@ -16,10 +16,8 @@ from curvimeter.text.spelling import Spelling
 
 def pinned_source(job: Job, spec: TextSource) -> tuple[Source, dict[str, str]]:
     """A hub source is fixed at one commit before it is read. Also returns `{name: commit}`."""
-    source = Source(
-        **spec.model_dump(exclude={"max_tokens"}),
-        revision=job.params.revisions.get(spec.dataset or ""),
-    )
+    revision = job.dataset_revision(spec.dataset) if spec.dataset else None
+    source = Source(**spec.model_dump(exclude={"max_tokens"}), revision=revision)
     revisions = resolved_revision(source)
     return replace(source, revision=revisions.get(source.name)), revisions
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from curvimeter.errors import InputError
 from curvimeter.io.columns import MissingColumnError, as_label
-from curvimeter.io.hub_data import dataset_commit, dataset_rows
+from curvimeter.io.hub_data import dataset_rows
+from curvimeter.io.hub_repository import Repository
 from curvimeter.io.notes import Notes, log
 from curvimeter.io.paths import expanded, shown
 from curvimeter.io.streams import read_blocks
@@ -90,8 +91,9 @@ def read_documents(source: Source, notes: Notes | None = None) -> Iterator[Docum
 
 def resolved_revision(source: Source) -> dict[str, str]:
     """`{data set: commit}` for a hub source, and nothing for any other."""
-    commit = source.dataset and dataset_commit(source.dataset, source.revision)
-    return {source.name: commit} if commit else {}
+    if source.is_local:
+        return {}
+    return {source.name: Repository(source.name, source.revision, "dataset").commit}
 
 
 def _counted(count: int, notes: Notes) -> str:

@@ -1,6 +1,6 @@
 from dataclasses import field
 
-from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.pipeline.stage import Change, File, Needs, Record, Stage
 from curvimeter.studies.corpus.stages.communities import Partition
 from curvimeter.studies.corpus.stages.conclusions import CorpusResults
 from curvimeter.studies.corpus.stages.curvature import EDGES
@@ -23,9 +23,10 @@ PAGE = File("report", "results/report.html")
 FIGURES = File("figures", "results/figures", "folder")
 HEADLINES = File("headlines", "results/headlines.txt")
 ASSETS = "report/*.j2", "report/*.css", "report/*.js"
-OF_A_PAGE = Needs(uses=[P.private_text])
+OF_A_PAGE = Needs(seconds=12, uses=[P.private_text])
 OF_SOFTMAX = STATES, SoftmaxPassage, SoftmaxRun, SoftmaxVerdict
 OF_CORPORA = CorpusResults, GRAPH, EDGES, Partition
+OF_HEADS = Evaluated, Probed, BranchPassage, Baselines, Comparison
 
 
 class Metrics(Record):
@@ -41,6 +42,7 @@ class Provenance(Record):
     file = File("provenance", "results/provenance.json")
     revisions: dict[str, str]
     packages: dict[str, str]
+    adopted: dict[str, str] = field(default_factory=dict)  # by job: the release that made it
 
 
 @Stage(
@@ -52,30 +54,22 @@ class Provenance(Record):
         GraphControls,
         Differences,
         Reliability,
-        Evaluated,
-        Probed,
-        BranchPassage,
-        Baselines,
-        Comparison,
+        *OF_HEADS,
     ],
     writes=[PAGE, FIGURES, Metrics, Provenance, HEADLINES],
     uses=[P.seed],
     needs=OF_A_PAGE,
     assets=ASSETS,
+    names_adopted=True,
+    changes=[Change("0.3.0", "it quotes the text, and names no adopted result")],
 )
 def report(work: Work) -> None:
     """The page, its figures, and the numbers that DVC tracks."""
     from curvimeter.io.spreadsheets import write_table
-    from curvimeter.report.page import write_report
-    from curvimeter.report.sections import provenance_of
     from curvimeter.report.study_results import StudyResults
 
     study = StudyResults.read(work)
-    provenance = provenance_of(study.revisions(work))
-    write_report(work, study.sections, provenance, "snakemake -j8 all", study.caveats())
+    work.write(study.write_page(work, "all"))
     for layers in study.layers.values():
         write_table(layers.table(), work.path(FIGURES) / "layers.csv")
     work.write(study.metrics())
-    work.write(provenance)
-    with work.path(HEADLINES).open("a", encoding="utf-8") as headlines:
-        headlines.write(f"\nReport: {work.job.path(PAGE)}\n")

@@ -47,9 +47,9 @@ class Controls(Section):
     replicates: Annotated[int, Field(ge=39)] = 39
     half_splits: Annotated[int, Field(ge=2)] = 10
     sampled_edges: Annotated[int, Field(ge=1000)] | None = 20_000
-    within_documents: bool = False
-    halvings: Annotated[int, Field(ge=0, le=20)] = 0
-    compare: bool = False
+    within_documents: bool = True
+    halvings: Annotated[int, Field(ge=0, le=20)] = 4
+    compare: bool = True
 
 
 class Sensitivity(Section):

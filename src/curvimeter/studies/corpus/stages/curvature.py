@@ -2,7 +2,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypedDict
 
-from curvimeter.pipeline.stage import File, Record, Stage
+from curvimeter.pipeline.stage import Change, File, Record, Stage
 from curvimeter.studies.corpus.stages.communities import Partition
 from curvimeter.studies.corpus.stages.graph import GRAPH
 from curvimeter.studies.corpus.stages.svd import SvdSummary
@@ -41,6 +41,13 @@ class Measured(Record):
     writes=[EDGES, Measured],
     uses=[P.seed, P.curvature],
     needs=partial(on_a_corpus, minutes=1, uses=[P.corpora[CORPUS.key].quotable]),
+    changes=[
+        Change(
+            "0.3.0",
+            "its walks quote private text",
+            lambda job: not job.params.corpora[job.keys["corpus"]].quotable,
+        )
+    ],
 )
 def curvature(work: Work) -> None:
     """Every measure on every edge, with the published table, walks and centroid attempt."""

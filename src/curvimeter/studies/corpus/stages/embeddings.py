@@ -3,7 +3,8 @@ from functools import partial
 from typing import TYPE_CHECKING, NotRequired, TypedDict, cast
 
 from curvimeter.errors import InputError, located
-from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.pipeline.receipts import names_a_path
+from curvimeter.pipeline.stage import Change, File, Needs, Record, Stage
 from curvimeter.studies.corpus.stages.pmi import PMI
 from curvimeter.studies.corpus.stages.rewired import FOR_A_NULL
 from curvimeter.studies.corpus.stages.tokens import Vocabulary
@@ -46,7 +47,12 @@ def _needs(params: Params, name: str) -> Needs:
         return Needs(idle=True)
     needs = on_a_corpus(params, name, minutes=0, uses=[P.controls.sampled_edges])
     return replace(
-        needs, mem_mb=needs.mem_mb + 2000, runtime=120, weights=True, parts=params.shards or 1
+        needs,
+        mem_mb=needs.mem_mb + 2000,
+        runtime=120,
+        seconds=25,
+        weights=True,
+        parts=params.shards or 1,
     )
 
 
@@ -58,6 +64,15 @@ def _needs(params: Params, name: str) -> Needs:
     needs=_needs,
     counts=[P.controls.replicates],
     in_parts=True,
+    changes=[
+        # By its content, since the upgrade of 0.2.0 could pass an older result off as its own.
+        Change(
+            "0.3.0",
+            "it lacks the flat nulls",
+            lambda job: not job.needs.idle and "flat" not in Spaces.load(job.path(Spaces)).trained,
+        ),
+        Change("0.3.0", "it holds a path of this machine", names_a_path),
+    ],
 )
 def embeddings(work: Work) -> None:
     """Trained embeddings, PMI-SVD vectors and the ladder of nulls, on one vocabulary and one k."""
@@ -141,7 +156,7 @@ def embeddings(work: Work) -> None:
 
     spaces = Spaces(
         model=model.label,
-        revisions=model.resolved("tokenizer.json"),
+        revisions=model.resolved(),
         vocabulary=len(shared),
         k=settings.k,
         trained=space("trained"),

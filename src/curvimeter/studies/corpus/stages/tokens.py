@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from curvimeter.errors import InputError, located
-from curvimeter.pipeline.stage import File, Integers, Record, Stage
+from curvimeter.pipeline.stage import Change, File, Integers, Record, Stage
 from curvimeter.studies.parameters import CORPUS, IN_CORPUS, P, Work, of_a_corpus, on_a_corpus
 
 TOKENS = File("tokens", IN_CORPUS + "tokens.parquet", text=of_a_corpus)
@@ -44,7 +44,8 @@ class Vocabulary(Record):
     uses=[P.seed, P.corpora[CORPUS.key], P.tokens],
     needs=partial(on_a_corpus, minutes=1),
     in_parts=True,
-    priority=1,  # or one-thread jobs would never leave it the cores that it waits for
+    priority=1,  # or one-thread jobs would never leave it the cores that it waits for,
+    changes=[Change("0.3.0", "it misread the text", only_if_it_differs=True)],
 )
 def tokens(work: Work) -> None:
     """Tokenize a corpus, up to its cap."""
@@ -95,7 +96,7 @@ def tokens(work: Work) -> None:
     vocabulary = Vocabulary(
         source=source.label,
         tokenizer=model.label,
-        revisions=reading.revisions | model.resolved("tokenizer.json"),
+        revisions=reading.revisions | model.resolved(),
         size=size,
         tokens=counts.sum(),
         documents=len(digests),

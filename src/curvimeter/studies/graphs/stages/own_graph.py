@@ -1,7 +1,7 @@
 from dataclasses import field
 from typing import TYPE_CHECKING, TypedDict
 
-from curvimeter.pipeline.stage import File, Floats, Integers, Needs, Record, Stage
+from curvimeter.pipeline.stage import Change, File, Floats, Integers, Needs, Record, Stage
 from curvimeter.studies.parameters import GRAPHS, IN_GRAPHS, P, Params, Work, bytes_of
 
 if TYPE_CHECKING:
@@ -44,7 +44,8 @@ class GraphControls(Record):
 def _needs(params: Params, name: str) -> Needs:
     own = params.graphs[name]
     megabytes = bytes_of(own.path) // 10**6
-    return Needs(2000 + 50 * megabytes, 30 + own.replicates * megabytes // 4, params.threads.corpus)
+    draws = own.replicates * megabytes
+    return Needs(2000 + 50 * megabytes, 30 + draws // 4, params.threads.corpus, seconds=3 + draws)
 
 
 @Stage(
@@ -52,6 +53,7 @@ def _needs(params: Params, name: str) -> Needs:
     writes=[GraphControls, OWN_EDGES],
     uses=[P.seed, P.graphs[GRAPHS.key]],
     needs=_needs,
+    changes=[Change("0.3.0", "it could misread the file")],
 )
 def own_graph(work: Work) -> None:
     """A user's graph against random graphs with its degrees."""

@@ -1,6 +1,6 @@
-from dataclasses import field
+from dataclasses import field, replace
 
-from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.pipeline.stage import Change, File, Needs, Record, Stage
 from curvimeter.studies.parameters import IN_LAYERS, LAYERS, P, Params, Work, reading_a_text
 
 CLOUD_MEASURES = "dimension", "ollivier", "delta"
@@ -21,7 +21,9 @@ class LayerGeometry(Record):
 
 
 def _needs(params: Params, name: str) -> Needs:
-    return reading_a_text(params, params.layers[name].model, params.layers[name].text)
+    own = params.layers[name]
+    needs = reading_a_text(params, own.model, own.text, 3 * own.passages * own.window)
+    return replace(needs, seconds=30, revision=own.revision)
 
 
 @Stage(
@@ -29,11 +31,10 @@ def _needs(params: Params, name: str) -> Needs:
     writes=[LayerGeometry],
     uses=[P.seed, P.layers[LAYERS.key], P.model.precision, P.threads.model],
     needs=_needs,
+    changes=[Change("0.3.0", "it could lose or shift a layer")],
 )
 def layer_geometry(work: Work) -> None:
     """Dimension, curvature, δ and turning angle by layer, against no training and no word order."""
-    from dataclasses import replace
-
     import numpy as np
 
     from curvimeter.models.backbones.devices import claim_gpus, resolve_precision
@@ -47,7 +48,7 @@ def layer_geometry(work: Work) -> None:
     claim_gpus(work.job.needs.gpus)
     params, own = work.params, work.params.layers[work.key]
     model = work.job.model(own.model or params.model.name)
-    model = replace(model, revision=own.revision or model.revision)
+    at = f"@{own.revision}" if own.revision else ""
     tokenizer = load_tokenizer(model.file("tokenizer.json"))
     stack = LayerStack.pretrained(model, precision := resolve_precision(params.model.precision))
     start, ending = len(start_tokens(tokenizer)), end_tokens(tokenizer)
@@ -66,10 +67,11 @@ def layer_geometry(work: Work) -> None:
     runs["untrained"] = LayerStates.of(stack, texts, ending, places, "untrained")
     units, unit_name = independent_units(passages)
     found = LayerGeometry(
-        model=model.label + f"@{own.revision}" * bool(own.revision),
+        model=model.label + at,
         source=reading.source.label,
         reading=[reading.said],
-        revisions=reading.revisions | ({} if own.revision else model.resolved()),
+        revisions=reading.revisions
+        | {name + at: commit for name, commit in model.resolved().items()},
         precision=precision,
         tokens=sum(map(len, texts)),
         units=unit_name,

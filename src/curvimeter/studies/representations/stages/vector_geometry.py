@@ -1,7 +1,7 @@
 from dataclasses import field
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
-from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.pipeline.stage import Change, File, Needs, Record, Stage
 from curvimeter.studies.parameters import IN_VECTORS, VECTORS, P, Params, Work
 
 if TYPE_CHECKING:
@@ -81,10 +81,16 @@ class VectorGeometry(Record):
 
 
 def _needs(params: Params, _: str) -> Needs:
-    return Needs(mem_mb=8000, runtime=120, threads=params.threads.corpus, weights=True)
+    return Needs(mem_mb=8000, runtime=120, seconds=30, threads=params.threads.corpus, weights=True)
 
 
-@Stage(each=[VECTORS], writes=[VectorGeometry], uses=[P.seed, P.vectors[VECTORS.key]], needs=_needs)
+@Stage(
+    each=[VECTORS],
+    writes=[VectorGeometry],
+    uses=[P.seed, P.vectors[VECTORS.key]],
+    needs=_needs,
+    changes=[Change("0.3.0", "it could misread the file, or count repeated rows")],
+)
 def vector_geometry(work: Work) -> None:
     """Dimension and curvature of a table of vectors, against a ladder of flat nulls."""
     from curvimeter.studies.representations.vector_sources import geometry_of_source

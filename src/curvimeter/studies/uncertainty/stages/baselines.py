@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from curvimeter.errors import located
 from curvimeter.io.results import to_plain
-from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.pipeline.receipts import names_a_path
+from curvimeter.pipeline.stage import Change, File, Needs, Record, Stage
 from curvimeter.studies.parameters import P, Params, Work, running_a_model
 
 if TYPE_CHECKING:
@@ -22,9 +23,9 @@ class Baselines(Record):
 
 
 def _needs(params: Params) -> Needs:
-    if not (params.baselines and params.text.test):
-        return running_a_model(params) if params.baselines else Needs(idle=True)
-    return replace(running_a_model(params), parts=len(params.baselines))
+    if not params.baselines:
+        return Needs(idle=True)
+    return replace(running_a_model(params, params.text.test_tokens), parts=len(params.baselines))
 
 
 @Stage(
@@ -32,6 +33,10 @@ def _needs(params: Params) -> Needs:
     uses=[P.seed, P.baselines, *_PROTOCOL, P.threads.model],
     needs=_needs,
     in_parts=True,
+    changes=[
+        Change("0.2.0", "it fed no model its start token", lambda job: not job.needs.idle),
+        Change("0.3.0", "it holds a path of this machine", names_a_path),
+    ],
 )
 def baselines(work: Work) -> None:
     """Score other models' own softmax on the test text, under the published protocol."""

@@ -1,7 +1,7 @@
 from dataclasses import field
 from typing import TYPE_CHECKING
 
-from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.pipeline.stage import Change, File, Needs, Record, Stage
 from curvimeter.studies.parameters import BRANCH, IN_BRANCH, P, Work, of_the_heads
 from curvimeter.studies.uncertainty.stages.features import FEATURES
 from curvimeter.studies.uncertainty.stages.train import CHECKPOINT, OWN_FEATURES
@@ -38,7 +38,8 @@ class Evaluated(Record):
     reads=FITTED,
     writes=[Evaluated, RELIABILITY, PREDICTIONS],
     uses=[P.seed, P.evaluation],
-    needs=Needs(mem_mb=4000, runtime=60),
+    needs=Needs(mem_mb=4000, runtime=60, seconds=12),
+    changes=[Change("0.3.0", "it quotes the text, and its interval for ECE was too narrow")],
 )
 def eval(work: Work) -> None:
     """Calibration in and out of distribution, and what curvature adds to it."""

@@ -1,6 +1,13 @@
 from curvimeter.errors import located
 from curvimeter.pipeline.stage import File, Needs, Stage
-from curvimeter.studies.parameters import P, Params, Work, of_the_heads, running_a_model
+from curvimeter.studies.parameters import (
+    P,
+    Params,
+    Work,
+    of_the_heads,
+    running_a_model,
+    tokens_for_heads,
+)
 from curvimeter.studies.uncertainty.stages.windows import WINDOWS, Splits
 
 FEATURES = File("features", "results/model/features.npy", text=of_the_heads)
@@ -8,7 +15,7 @@ FEATURES = File("features", "results/model/features.npy", text=of_the_heads)
 
 def _needs(params: Params) -> Needs:
     frozen = any(branch.backbone == "frozen" for branch in params.branches.values())
-    return running_a_model(params) if frozen else Needs(idle=True)
+    return running_a_model(params, tokens_for_heads(params)) if frozen else Needs(idle=True)
 
 
 @Stage(

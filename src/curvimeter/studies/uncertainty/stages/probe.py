@@ -28,7 +28,7 @@ class Probed(Record):
     reads=FITTED,
     writes=[Probed],
     uses=[P.seed, P.evaluation, P.probes],
-    needs=Needs(mem_mb=4000, runtime=60),
+    needs=Needs(mem_mb=4000, runtime=60, seconds=9),
 )
 def probe(work: Work) -> None:
     """The flat-or-curved verdict, the published diagnostics, and the probes."""

@@ -1,6 +1,6 @@
 from dataclasses import field
 
-from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.pipeline.stage import Change, File, Needs, Record, Stage
 from curvimeter.studies.parameters import IN_RELIABILITY, RELIABILITY, P, Params, Work, bytes_of
 
 
@@ -34,6 +34,7 @@ def _needs(params: Params, name: str) -> Needs:
     writes=[Reliability],
     uses=[P.seed, P.reliability[RELIABILITY.key]],
     needs=_needs,
+    changes=[Change("0.3.0", "it could misread the file, and its interval was too narrow")],
 )
 def reliability(work: Work) -> None:
     """The calibration of a file of anyone's predictions."""

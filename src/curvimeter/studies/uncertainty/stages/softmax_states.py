@@ -1,6 +1,7 @@
 from dataclasses import field
 
-from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.pipeline.receipts import names_a_path
+from curvimeter.pipeline.stage import Change, File, Needs, Record, Stage
 from curvimeter.studies.parameters import (
     IN_SOFTMAX,
     SOFTMAX,
@@ -30,7 +31,8 @@ class SoftmaxRun(Record):
 
 
 def _needs(params: Params, name: str) -> Needs:
-    return reading_a_text(params, params.softmax[name].model, params.softmax[name].text)
+    own = params.softmax[name]
+    return reading_a_text(params, own.model, own.text, 300 * (2 * own.states + 3 * own.null_states))
 
 
 @Stage(
@@ -39,6 +41,7 @@ def _needs(params: Params, name: str) -> Needs:
     uses=[P.seed, P.softmax[SOFTMAX.key], P.model.precision, P.text.other_domains, P.threads.model],
     needs=_needs,
     assets=["text/word_senses.csv"],
+    changes=[Change("0.3.0", "it holds a path of this machine", names_a_path)],
 )
 def softmax_states(work: Work) -> None:
     """The curvature of a model's own predictions, state by state, beside three nulls."""

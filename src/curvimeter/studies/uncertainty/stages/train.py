@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from curvimeter.pipeline.settings import HoldsText
-from curvimeter.pipeline.stage import File, Needs, Stage
+from curvimeter.pipeline.stage import Change, File, Needs, Stage
 from curvimeter.studies.parameters import (
     BRANCH,
     IN_BRANCH,
@@ -10,6 +10,7 @@ from curvimeter.studies.parameters import (
     Work,
     of_the_heads,
     running_a_model,
+    tokens_for_heads,
 )
 from curvimeter.studies.uncertainty.stages.features import FEATURES
 from curvimeter.studies.uncertainty.stages.windows import WINDOWS, Splits
@@ -29,9 +30,11 @@ _LOSS_COLUMNS = ["step", "train", "validation", "train_next_token", "validation_
 def _needs(params: Params, branch: str) -> Needs:
     backbone = params.branches[branch].backbone
     if backbone == "frozen":
-        return Needs(mem_mb=4000, runtime=60)
+        return Needs(mem_mb=4000, runtime=60, seconds=5 + params.heads.steps / 30)
     uses = P.model.config, P.training, P.threads.model
-    needs = running_a_model(params, params.training.processes)
+    trained_on = params.training.steps * params.training.batch * params.model.window
+    tokens = 3 * trained_on / params.training.processes + tokens_for_heads(params)
+    needs = running_a_model(params, tokens, params.training.processes)
     return replace(needs, mem_mb=16000, runtime=1440, weights=backbone == "finetune", uses=uses)
 
 
@@ -41,6 +44,16 @@ def _needs(params: Params, branch: str) -> Needs:
     writes=[CHECKPOINT, LOSS, OWN_FEATURES],
     uses=[P.seed, P.branches[BRANCH.key], P.heads, P.model.name, P.model.precision, P.model.window],
     needs=_needs,
+    changes=[
+        Change(
+            "0.2.0",
+            "sizes that derive from model.config did not follow it",
+            lambda job: (
+                job.params.model.config
+                and job.params.branches[job.keys["branch"]].backbone == "scratch"
+            ),
+        )
+    ],
 )
 def train(work: Work) -> None:
     """Train a branch's head, with the seeds, flat null and baseline that its verdict needs."""

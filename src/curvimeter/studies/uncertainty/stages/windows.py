@@ -1,7 +1,7 @@
 from dataclasses import field
 from typing import TypedDict
 
-from curvimeter.pipeline.stage import File, Needs, Record, Stage
+from curvimeter.pipeline.stage import Change, File, Needs, Record, Stage
 from curvimeter.studies.parameters import P, Work, of_the_heads
 
 WINDOWS = File("windows", "results/model/windows.npy", text=of_the_heads)
@@ -39,6 +39,7 @@ class Splits(Record):
     uses=[P.seed, P.model.name, P.model.window, P.text, P.word_senses],
     needs=lambda params: Needs(mem_mb=4000, runtime=240, idle=not params.branches),
     assets=["text/word_senses.csv"],
+    changes=[Change("0.3.0", "it misread the text", only_if_it_differs=True)],
 )
 def windows(work: Work) -> None:
     """Cut the model's text into windows: train, validation and test, shifted text, and probes."""

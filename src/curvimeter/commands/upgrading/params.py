@@ -1,14 +1,17 @@
-"""Carry a study's `params.yaml` from version 1 to 2, so that it means what it meant."""
+"""Carry a study's `params.yaml` from version 1 to 2, so that it means what it meant.
+
+Version 1 read a source from its start, a graph without its directions and weights, and ran only the
+controls that it named.
+"""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from curvimeter.commands.layout import editable_yaml
+from curvimeter.commands.upgrading.workflow_files import keep_copy
 from curvimeter.errors import InputError
 from curvimeter.io.paths import expanded
 from curvimeter.io.results import replacing
@@ -23,15 +26,11 @@ _SOURCES = (
     "corpora.*", "text.source", "text.test", "text.other_domains.*", "softmax.*.text",
     "layers.*.text",
 )  # fmt: skip
+_CONTROLS_ONCE = {"within_documents": False, "halvings": 0, "compare": False}
 _MEANINGLESS = {
     "builtin": ("config", "split", "column", "domain_column", "documents", "encoding"),
     "dataset": ("encoding",),
 }
-
-
-def free_name(path: Path) -> Path:
-    names = (f"{path}.before-upgrade{f'-{number}' if number > 1 else ''}" for number in count(1))
-    return next(other for other in map(Path, names) if not other.exists())
 
 
 def migrate_params() -> Iterator[str]:
@@ -45,6 +44,10 @@ def migrate_params() -> Iterator[str]:
         changes += [f"{place}.{key}: {source[key]}" for key in _keep_source(source)]
     for place, graph in _entries(params, "graphs.*"):
         changes += [f"{place}.{key}: true" for key in _keep_graph(graph)]
+    controls = params["controls"] = params.get("controls") or {}
+    for key in (key for key in _CONTROLS_ONCE if key not in controls):
+        controls[key] = _CONTROLS_ONCE[key]
+        changes.append(f"controls.{key}: {str(controls[key]).lower()}")
     if "format_version" in params:
         params["format_version"] = PARAMS_VERSION
     else:
@@ -52,7 +55,7 @@ def migrate_params() -> Iterator[str]:
     with replacing(PARAMS_FILE) as temporary:
         yaml.dump(params, temporary)
         validate(Params, read_values(temporary), f"{PARAMS_FILE}: ")
-        shutil.copy2(PARAMS_FILE, kept := free_name(PARAMS_FILE))
+        kept = keep_copy(PARAMS_FILE)
         # A half-done training is carried on only if it is newer than the parameters.
         os.utime(temporary, ns=(kept.stat().st_atime_ns, kept.stat().st_mtime_ns))
     yield f"{PARAMS_FILE} is at version {PARAMS_VERSION}, and the old one is kept as {kept}."

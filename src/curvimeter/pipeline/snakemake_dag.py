@@ -1,0 +1,169 @@
+"""Snakemake's graph of jobs, in which receipts decide for curvimeter's rules.
+
+A user's own rules keep Snakemake's triggers, its check for incomplete files, and its hooks.
+Snakemake has no public way to exempt some rules, so this replaces its class `DAG`.
+"""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import snakemake.api  # its modules import each other, and work only if this comes first
+import snakemake.workflow
+from snakemake.dag import DAG
+from snakemake.jobs import Reason
+from snakemake.logging import logger
+
+from curvimeter.errors import exit_on_bad_input
+from curvimeter.pipeline import history, outlook, receipts, slurm, starting
+from curvimeter.pipeline.dvc_adapter import commit_finished
+from curvimeter.pipeline.jobs import Job
+from curvimeter.pipeline.snakemake_adapter import Study, lend_package
+from curvimeter.pipeline.stage import all_stages
+
+_DVC = "dvc.repo", "dvc.repo.index", "dvc.dvcfile", "dvc.parsing", "dvc.cachemgr"
+
+
+class ByReceipt(Reason):
+    """Why one of our jobs runs. Times and Snakemake's own records play no part."""
+
+    why = ""  # its receipt does not hold
+
+    def __bool__(self) -> bool:
+        causes = self.why, self.forced, self.missing_output, self.updated_input_run
+        return any(causes) and not self.finished
+
+    def __str__(self) -> str:
+        if self.why and not self.forced:
+            return self.why
+        if self.forced or self.missing_output:
+            return "Forced execution" if self.forced else "Its output is needed, and missing"
+        return "Runs only if these change: " + ", ".join(sorted(self.updated_input_run))
+
+    def get_names(self) -> Iterator[str]:
+        own = self.why and "receipt does not hold"
+        yield "forced" if self.forced else own or "follows another job"
+
+    def is_provenance_triggered(self) -> bool:
+        return False
+
+    # Snakemake would warn that it lacks its records, as it does after `dvc pull`.
+    no_metadata = outdated_metadata = property(lambda _: False, lambda _, __: None)
+
+
+class StudyDag(DAG):
+    def __init__(self, study: Study, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.study, self.began = study, False
+        self._spared: dict[str, bool] = {}
+
+    def ours(self, job: Any) -> Job | None:
+        """The study's job that a job of Snakemake's does, or does a part of."""
+        stage = "" if job.is_group() else job.rule.name.removesuffix("_part")
+        is_ours = stage in all_stages() and "curvimeter.stages" in (job.rule.shellcmd or "")
+        return self.study.job(stage, job.wildcards_dict) if is_ours else None
+
+    def reason(self, job: Any) -> Any:
+        if job not in self._reason and (own := self.ours(job)):
+            self._reason[job] = reason = ByReceipt()
+            if own.name in self.study.stale and job.rule.name == own.stage.name:
+                reason.why = outlook.why_stale(own)
+        return super().reason(job)
+
+    async def incomplete_files(self) -> list[Any]:
+        """Ours appear only once they are whole."""
+        ours = {file for job in self.jobs if self.ours(job) for file in job.output}
+        return [file for file in await super().incomplete_files() if file not in ours]
+
+    async def check_output_mtime(self, job: Any, expanded_output: Any) -> None:
+        if not self.ours(job):
+            await super().check_output_mtime(job, expanded_output)
+
+    async def postprocess(self, *arguments: Any, check_initial: bool = False, **named: Any) -> None:
+        """With `check_initial`, Snakemake holds its lock and is about to start."""
+        await super().postprocess(*arguments, check_initial=check_initial, **named)
+        if not (check_initial and self.study.main_process) or self.workflow.touch:
+            return
+        wanted = {own.name for job in self.needrun_jobs() if (own := self.ours(job))}
+        running = [job for name, job in self.study.jobs.items() if name in wanted]
+        whole = ((job, self.ours(job)) for job in self.needrun_jobs())
+        forced = {own.name for job, own in whole if own and self._is_forced(job)}
+        if running:
+            logger.info(outlook.describe(running, forced, self.workflow._cores or 1))
+        if not self.workflow.dryrun:
+            with exit_on_bad_input():
+                starting.begin(self.study.jobs, running)
+            if self.workflow.deployment_settings.deployment_method:
+                lend_package()
+            self.began = True
+            await self._spare_ready_jobs()
+
+    async def finish(self, job: Any, *arguments: Any, **named: Any) -> Any:
+        more_are_ready = await super().finish(job, *arguments, **named)
+        if self.began:
+            await self._spare_ready_jobs()
+        return more_are_ready
+
+    async def _spare_ready_jobs(self) -> None:
+        """Finish without running each whose inputs came out the same, or that can be restored."""
+        while job := next(filter(self._is_spared, list(self._ready_jobs)), None):
+            self._running.add(job)
+            await super().finish(job)
+            self._needrun.discard(job)
+            self._len -= 1
+
+    def _is_spared(self, job: Any) -> bool:
+        if not (own := self.ours(job)) or job in self._running:
+            return False
+        if own.name not in self._spared:
+            is_part = job.rule.name != own.stage.name
+            whole = next(iter(self.depending[job]), job) if is_part else job
+            self._spared[own.name] = not self._is_forced(whole) and self._is_at_hand(whole, own)
+        return self._spared[own.name]
+
+    def _is_at_hand(self, job: Any, own: Job) -> bool:
+        if not self.reason(job).missing_output and receipts.holds(own):
+            logger.info(f"{own.name} need not run, since nothing that it reads has changed.")
+            return True
+        if restored := history.restore(own):
+            logger.info(f"{own.name} is restored from DVC's cache.")
+        return restored
+
+    def _is_forced(self, job: Any) -> bool:
+        return job.rule in self.forcerules or not self.forcefiles.isdisjoint(job.output)
+
+
+def attach(workflow: Any, study: Study, closing: Callable[[list[Job]], None]) -> None:
+    """`closing` is called last, after a real run, with the jobs that were asked for."""
+    snakemake.workflow.DAG = partial(StudyDag, study)
+    execute = workflow.execute
+
+    def execute_and_record(*arguments: Any, **named: Any) -> Any:
+        is_dry = named["executor_plugin"].common_settings.dryrun_exec
+        if hasattr(settings := named["executor_settings"], "status_command") and not is_dry:
+            with exit_on_bad_input():
+                settings.status_command = slurm.status_command(settings.status_command)
+        if study.stale and not is_dry:
+            # Import DVC while the jobs run, since it is needed once they end.
+            ThreadPoolExecutor(1).map(import_module, _DVC)
+        try:
+            return execute(*arguments, **named)
+        finally:
+            if (dag := workflow.dag) is not None and dag.began:
+                _record(dag)
+                closing([own for job in dag.jobs if (own := dag.ours(job))])
+
+    workflow.execute = execute_and_record
+
+
+def _record(dag: StudyDag) -> None:
+    gc.freeze()  # spares searching all those modules for garbage, now and at exit
+    jobs = {name: job for name, job in dag.study.jobs.items() if not job.stage.on_request}
+    if failed := history.put_back(dag.study.jobs.values()):
+        print(f"The earlier results of {', '.join(failed)} are back in place.", file=sys.stderr)
+    if any(map(dag.ours, dag._finished)):
+        commit_finished(jobs)

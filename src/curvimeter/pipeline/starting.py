@@ -1,0 +1,29 @@
+"""What happens before any job, under either tool."""
+
+from collections.abc import Iterable, Mapping
+
+from curvimeter.errors import located
+from curvimeter.io.hub_repository import is_commit
+from curvimeter.pipeline import history, sharing
+from curvimeter.pipeline.hashing import save_hashes
+from curvimeter.pipeline.jobs import Job
+from curvimeter.pipeline.ownership import keep_edits
+from curvimeter.pipeline.revisions import keep_commits, known_commits
+
+
+def begin(jobs: Mapping[str, Job], running: Iterable[Job]) -> None:
+    """`running` are those of the study's `jobs` that may run."""
+    sharing.withhold(next(iter(jobs.values())).params)
+    fix_revisions(running := list(running))
+    keep_edits(running)
+    for job in running:
+        history.set_aside(job)
+    save_hashes()
+
+
+def fix_revisions(jobs: Iterable[Job]) -> None:
+    for job in jobs:
+        for place, repository in job.repositories():
+            if not is_commit(repository.revision) and str(repository) not in known_commits():
+                with located(place):
+                    keep_commits({str(repository): repository.commit})
