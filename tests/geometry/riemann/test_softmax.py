@@ -134,13 +134,14 @@ def test_the_estimate_of_a_near_certain_prediction_is_right_or_flagged(monkeypat
         assert ((usable.sectional - 0.25).abs() <= 1e-6 + 5 * usable.error).all()
 
 
-def test_the_estimate_with_repeated_rows_is_right_or_flagged(monkeypatch):
+@pytest.mark.parametrize(("likely", "copies"), [(20, 5), (5, 10), (30, 3)])
+def test_the_estimate_with_repeated_rows_is_right_or_flagged(monkeypatch, likely, copies):
     monkeypatch.setattr(coordinates, "EXACT_OPERATIONS", 0)
-    repeated = np.r_[np.tile(np.eye(40)[:20], (5, 1)), np.eye(40)[20:]]
-    found = softmax_curvature(repeated, np.linspace(0, 40, 41)[:, None] * (np.arange(40) < 20))
+    repeated = np.r_[np.tile(np.eye(40)[:likely], (copies, 1)), np.eye(40)[likely:]]
+    found = softmax_curvature(repeated, np.linspace(0, 20, 41)[:, None] * (np.arange(40) < likely))
     usable = found.dropna()
     assert 4 < len(usable) < len(found)
-    assert ((usable.sectional - 0.25).abs() <= 0.005 + 5 * usable.error).all()
+    assert ((usable.sectional - 0.25).abs() <= 3 * usable.error).all()
 
 
 def test_the_callers_arrays_are_left_alone():

@@ -99,8 +99,9 @@ def _jackknife(
     """`weighted` holds the centred rows of each part of the sample, times their roots."""
     xp, put, get, solve, _ = algebra
     rank, found = weighted[0].shape[1], np.full((2, 3), np.nan)
-    if not (factors := _factors(algebra, weighted)):
+    if not (factored := _factors(algebra, weighted)):
         return found
+    factors, rounding = factored
     # Planes in whitened coordinates, `[2, planes, rank]`: all of them for the whole sample, and
     # one group's for the sample without that group. The chosen plane comes last in each.
     pairs = np.linalg.qr(stream.standard_normal((GROUPS, PLANES_A_GROUP, rank, 2))).Q
@@ -123,36 +124,43 @@ def _jackknife(
         products = xp.concatenate([u * v * share, u * u * share, v * v * share], axis=1)
         moments, at = moments + put(part.T @ products, xp.float64), at + len(part)
     thirds = np.split(get(moments).reshape(rank, 3, -1), np.cumsum(sizes)[:-1], axis=2)
-    values, terms = [], []
+    values, bounds = [], []
     for factor, own in zip(factors, thirds, strict=True):
         uv, uu, vv = get(solve(factor, put(own.reshape(rank, -1)), True)).T.reshape(3, -1, rank)
         values.append((uv**2 - uu * vv).sum(axis=1) / (4 * sample.unit))
-        terms.append(np.sqrt((uu**2).sum(axis=1) * (vv**2).sum(axis=1)) / sample.unit)
+        terms = np.sqrt((uu**2).sum(axis=1) * (vv**2).sum(axis=1)) / sample.unit
+        bounds.append(rounding * terms)
     whole, partial, random = values[0], np.array(values[1:]), GROUPS * PLANES_A_GROUP
     by_group = whole[:random].reshape(GROUPS, -1).mean(axis=1)
-    found[0] = _combined(by_group, partial[:, :PLANES_A_GROUP].mean(axis=1), terms[0][:random])
+    found[0] = _combined(by_group, partial[:, :PLANES_A_GROUP].mean(axis=1), bounds[0][:random])
     if plane is not None:
-        found[1] = _combined(whole[-1], partial[:, -1], terms[0][-1:])
+        found[1] = _combined(whole[-1], partial[:, -1], bounds[0][-1:])
     return found
 
 
-def _factors(algebra: Algebra, weighted: list[Array]) -> list[Array]:
-    """Cholesky's, of the metric and of the metric without each group. None if it is singular."""
+def _factors(algebra: Algebra, weighted: list[Array]) -> tuple[list[Array], float] | None:
+    """Cholesky's, of the metric and of the metric without each group. None if it is singular.
+
+    Also the share by which rounding may move the inverse. All groups have it alike, so their
+    spread does not show it.
+    """
     xp = algebra.xp
     leading, fixed, *parts = (part.T @ part for part in weighted)
     tail, base = sum(parts), leading + fixed
     metrics = chain([base + tail], (base + _GROW * (tail - part) for part in parts))
     factors = [factor for factor in map(algebra.cholesky, metrics) if factor is not None]
     if len(factors) <= GROUPS:
-        return []
+        return None
     pivot = xp.diag(factors[0]).min() ** 2
-    resolved = xp.trace(base) < MAX_CONDITION * pivot
-    return factors if resolved and xp.diag(fixed + tail).mean() < MAX_IN_FLOAT32 * pivot else []
+    in_float32 = float(xp.diag(fixed + tail).mean() / pivot)
+    if not (xp.trace(base) < MAX_CONDITION * pivot and in_float32 < MAX_IN_FLOAT32):
+        return None
+    return factors, float(np.finfo(np.float32).eps) * max(in_float32, 1)
 
 
-def _combined(whole: np.ndarray, partial: np.ndarray, terms: np.ndarray) -> list[float]:
+def _combined(whole: np.ndarray, partial: np.ndarray, bounds: np.ndarray) -> list[float]:
     values = GROUPS * whole - (GROUPS - 1) * partial
     # The standard deviation of Student's t, since a few groups give the error itself loosely.
     widening = np.sqrt((GROUPS - 1) / (GROUPS - 3))
     error = widening * values.std(ddof=1) / np.sqrt(GROUPS)
-    return [values.mean(), error, float(np.finfo(np.float32).eps) * terms.mean()]
+    return [values.mean(), error, bounds.mean()]
