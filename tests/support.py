@@ -154,6 +154,11 @@ class Study:
         commands = re.findall(r"curvimeter\.stages (.*) 2>&1", done.stdout + done.stderr)
         return {command.replace(" ", "@") for command in commands}
 
+    def lasting_digests(self):
+        """Without the files that DVC deletes and has written anew at each start."""
+        passing = re.compile("^fingerprints/|/README$")
+        return {name: own for name, own in self.digests().items() if not passing.search(name)}
+
     def digests(self):
         """Of every artifact, checkpoint, figure and receipt."""
         results = self.folder / "results"

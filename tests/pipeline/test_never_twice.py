@@ -59,8 +59,7 @@ def test_a_forced_job_is_computed(study, command):
 
 @BOTH_TOOLS
 def test_a_bad_parameter_loses_no_result(study, tool):
-    for_dvc = re.compile("^fingerprints/|/README$")  # written anew at each start
-    before = {name: own for name, own in study.digests().items() if not for_dvc.search(name)}
+    before = study.lasting_digests()
     (study.folder / "a.jsonl").write_bytes((CASES / "text/plain.jsonl").read_bytes())
     study.set(text__source={"path": "a.jsonl", "column": "txet"})
     line = refusal(*COMMANDS[tool], cwd=study.folder)

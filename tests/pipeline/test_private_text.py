@@ -105,7 +105,7 @@ def test_a_reader_finds_both_tools_idle_and_is_told_what_a_change_needs(publishe
     run("git", "clone", "--quiet", published.folder, tmp_path / "clone")
     reader, letters = Study(tmp_path / "clone"), published.folder / "my letters.csv"
     reader.run("dvc", "pull", "--allow-missing")
-    pulled = reader.digests()
+    pulled = reader.lasting_digests()
     letters.rename(away := tmp_path / "away.csv")
     try:
         assert "Nothing to be done" in reader.snakemake("all").stderr
@@ -118,7 +118,7 @@ def test_a_reader_finds_both_tools_idle_and_is_told_what_a_change_needs(publishe
         reader.set(pmi__window=3)
         line = refusal("snakemake", "-j2", "all", cwd=reader.folder)
         assert "corpora.letters: data/letters.csv is not here, and this change needs it" in line
-        assert reader.digests() == pulled
+        assert reader.lasting_digests() == pulled
         reader.set(pmi__window=5, curvature__walk_steps=9)  # which needs the word pairs alone
         assert reader.update("@letters") == {"curvature@letters", "conclusions@letters"}
     finally:
