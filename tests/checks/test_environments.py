@@ -47,7 +47,7 @@ def test_the_workflow_passes_its_tests_with_every_dependency_at_its_lower_bound(
     lowest = [requirement.replace(">=", "==", 1) for requirement in project["dependencies"]]
     python = (environment := tmp_path / "lowest") / "bin/python"
     run("uv", "venv", "--python", sys.executable, environment)
-    tools = "pytest", "hypothesis"
+    tools = "pytest", "pytest-xdist", "hypothesis"
     run("uv", "pip", "install", "--python", python, *lowest, *tools, "--editable", ROOT)
     tests = "pipeline/test_habits.py", "pipeline/test_never_twice.py", "io/test_hub.py"
     run(python, "-m", "pytest", *(f"tests/{name}" for name in tests), cwd=ROOT)
@@ -73,7 +73,8 @@ def test_the_default_study_runs_through_slurm(tmp_path):
     done = study.run(
         "snakemake", "--profile", "workflow/slurm", *os.environ["CURVIMETER_SLURM"].split(), "all"
     )
-    assert done.stderr.count("has been submitted with SLURM jobid") == 34
+    with study.jobs() as jobs:
+        assert done.stderr.count("has been submitted with SLURM jobid") == len(jobs)
     study.run("curvimeter", "verify")
 
 
