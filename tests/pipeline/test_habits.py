@@ -19,11 +19,19 @@ rule mine:
     params:
         word=config.get("word", "first"),
     shell:
-        "echo {params.word} > {output}; test {params.word} != killed || kill -9 $PPID"
+        "echo {params.word} > {output}; test {params.word} != killed || sh kill.sh $PPID"
 
 
 onsuccess:
     print("my own hook")
+"""
+# Snakemake marks a job as incomplete only after it has launched it.
+KILL_ONCE_MARKED = """
+for attempt in $(seq 600); do
+    test -n "$(find .snakemake/incomplete -type f -size +0)" && break
+    sleep 0.1
+done
+kill -9 $1
 """
 # Only a file's owner may set its times or its mode. Others with write access may replace it.
 NOT_THE_OWNER = """
@@ -48,6 +56,7 @@ def rules_in(done):
 def test_a_users_own_rule_keeps_snakemakes_triggers_checks_and_hooks(study):
     with (study.folder / "Snakefile").open("a") as file:
         file.write(OWN_RULE)
+    (study.folder / "kill.sh").write_text(KILL_ONCE_MARKED)
     mine = study.folder / (target := "mine/any-name.txt")
     first = study.snakemake(target)
     assert (rules_in(first), mine.read_text()) == (["mine"], "first\n")
