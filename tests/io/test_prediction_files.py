@@ -142,14 +142,14 @@ FOLLOWING = (STREAM.random(200) < SCORES).astype(int)
         ({"confidence": [5, *SCORES[1:]], "correct": LABELS}, "prediction 1 of 200 has 5"),
         ({"confidence": np.nan, "correct": LABELS}, '"confidence" in .* holds no numbers'),
         ({"p": SCORES, "label": ["cat.", *NAMES[LABELS[1:]]]}, "3 classes .'cat', 'cat.', 'dog'"),
-        ({"score": 1 + 9 * SCORES, "correct": LABELS}, "<setting>scale"),
-        ({"p": SCORES, "label": 1 - FOLLOWING}, "chance of 0 or of 1: set <setting>positive"),
+        ({"score": 1 + 9 * SCORES, "correct": LABELS}, "scale"),
+        ({"p": SCORES, "label": 1 - FOLLOWING}, "chance of 0 or of 1: set positive"),
         ({"p": SCORES, "label": NAMES[LABELS]}, "chance of cat or of dog"),
         ({"p": SCORES, "pred": FOLLOWING, "label": LABELS}, "positive to predicted"),
         ({"p": SCORES, "correct": abs(SCORES - 0.5) > 0.1}, "Add the labels"),
         ({"p": 0.5 + SCORES / 2, "answer": LABELS, "label": LABELS}, 'perhaps "answer"'),
         ({"p": SCORES, "pred": np.arange(200) % 9, "label": np.arange(200) % 9 + 1}, "same names"),
-        ({"p": SCORES, "prob": SCORES / 2, "correct": LABELS}, "Choose with <setting>confidence"),
+        ({"p": SCORES, "prob": SCORES / 2, "correct": LABELS}, "Choose with confidence"),
         ({"logit_0": SCORES, "logit_1": 1 - SCORES, "label": LABELS}, "add up as probabilities"),
         ({"p_0": SCORES, "p_1": SCORES, "label": LABELS}, "no probabilities that add up to 1"),
     ],
@@ -162,7 +162,7 @@ def test_where_two_readings_survive_the_options_are_named(tmp_path, columns, cau
 
 
 def test_a_class_that_no_label_has_is_not_dropped():
-    with pytest.raises(InputError, match=r"<setting>classes .* cat,dog,fox"):
+    with pytest.raises(InputError, match=r"classes .* cat,dog,fox"):
         report(FILES / "class_absent_logits.csv")
 
 

@@ -111,8 +111,8 @@ def test_only_the_coordinates_are_read(name, shape):
     [
         ("cut.vec", {}, "cut short"),
         ("phylip_lower.dist", {}, "one triangle of distances"),
-        ("near_repeats.npy", {"array": "x"}, "Leave <setting>array out"),
-        ("metadata_column.csv", {"array": "x"}, "Leave <setting>array out"),
+        ("near_repeats.npy", {"array": "x"}, "Leave array out"),
+        ("metadata_column.csv", {"array": "x"}, "Leave array out"),
     ],
 )
 def test_refused_cases(name, options, cause):
@@ -122,7 +122,7 @@ def test_refused_cases(name, options, cause):
 
 def test_a_doubtful_column_is_refused_until_the_coordinates_are_named(tmp_path):
     pd.DataFrame(VALUES).add_prefix("e").assign(price=1.5).to_csv(path := tmp_path / "a.csv")
-    with pytest.raises(InputError, match=r'"price" beside .* <setting>columns'):
+    with pytest.raises(InputError, match=r'"price" beside .* columns'):
         read_vectors(path)
     for columns in "e*", "2-4", "e0,e1,4":
         np.testing.assert_array_equal(read_vectors(path, columns=columns).values, VALUES)

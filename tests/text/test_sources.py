@@ -73,7 +73,7 @@ def test_a_text_file_in_another_encoding_and_by_paragraph(tmp_path):
         ("a.txt", b" \n", "holds no text"),
         ("a.txt", "é".encode("cp1252"), "encoding"),
         ("a.txt", "ab".encode("utf-16-le"), "NUL bytes"),
-        ("a.csv", b"id,Body\n1,x\n", r'no column "text" \(found: id, Body\). Set <setting>column'),
+        ("a.csv", b"id,Body\n1,x\n", r'no column "text" \(found: id, Body\). Set column'),
         ("a.csv", b"text\none, two\n", "line 2 has 2 cells"),
         ("a.csv", b'text\n"never closed\nmore\n', "line 2 has a quote"),
         ("a.jsonl", b'{"text": "a"}\n{"text"\n', "line 2 is not a JSON object"),

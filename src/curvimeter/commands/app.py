@@ -7,6 +7,7 @@ import typer
 
 from curvimeter import __version__
 from curvimeter.commands import analyses, comparing, graph, measure, study
+from curvimeter.errors import AsFlags
 from curvimeter.program import as_a_program
 
 app = typer.Typer(
@@ -35,5 +36,5 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # tokens hold any script, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8")
-    with as_a_program():
+    with as_a_program(AsFlags()):
         app()

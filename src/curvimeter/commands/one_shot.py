@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from curvimeter.commands import out_folder
-from curvimeter.errors import InputError
+from curvimeter.errors import AsFlags, InputError
 from curvimeter.io.paths import expanded
 from curvimeter.io.results import Json
 from curvimeter.pipeline import receipts
@@ -67,10 +67,8 @@ def run_alone(
         with out_folder.locked(out):
             _run(out, jobs, [replace(job, locate=hidden) for job in jobs], threads)
     except InputError as error:
-        message = str(error)
-        for key, flag in flags.items():
-            message = message.replace(key, flag)
-        raise InputError(message) from error
+        error.wording = AsFlags(flags)
+        raise
     return jobs[-1]
 
 

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 
 
 class MissingColumnError(InputError):
@@ -35,14 +35,14 @@ def select_columns(
     return {wanted: name for wanted, name in found.items() if name is not None}
 
 
-def column_place(place: object, names: Sequence[str], wanted: str, setting: str) -> int:
+def column_place(place: object, names: Sequence[str], wanted: str, option: str) -> int:
     """Of the column that a user named, or numbered from 1."""
     if wanted.isdecimal() and int(wanted) > 0 and wanted not in names:
         return int(wanted) - 1
     try:
         return names.index(select_columns(place, names, [wanted])[wanted])
     except MissingColumnError as error:
-        raise InputError(f"{error} Set {setting} to a column's name or number.") from error
+        raise InputError(f"{error} Set {setting(option)} to a column's name or number.") from error
 
 
 def as_label(value: object) -> str:

@@ -41,7 +41,10 @@ def find_ends(file: GraphFile, table: Table) -> list[int]:
     header = table.header
     if file.source and file.target:
         named = {"--source": file.source, "--target": file.target}
-        return [column_place(file.path, header, name, flag) for flag, name in named.items()]
+        return [
+            column_place(file.path, header, name, flag.removeprefix("--"))
+            for flag, name in named.items()
+        ]
     if ends := named_ends(header):
         return ends
     places = list(table.sampled_columns)

@@ -53,7 +53,7 @@ class GraphFile:
             stated = {o: names.index(name) for o in AMOUNTS if (name := match_column(o, names))}
             return {option: place for option, place in stated.items() if place in numeric}
         named = self.named_amounts.items()
-        return {o: column_place(self.path, names, name, f"--{o}") for o, name in named}
+        return {o: column_place(self.path, names, name, o) for o, name in named}
 
     def refuse_options(self, *options: str, because: str) -> None:
         for option in options:

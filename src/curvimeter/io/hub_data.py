@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from curvimeter.errors import InputError, first_line
+from curvimeter.errors import InputError, first_line, setting
 from curvimeter.io.hub_repository import Repository
 from curvimeter.io.notes import Notes
 from curvimeter.io.parquet import ParquetTable
@@ -37,7 +37,9 @@ def dataset_rows(
     splits = dict(builder.config.data_files or {})
     if split not in splits:
         listed = ", ".join(map(str, splits))
-        raise InputError(f'{name} has no split "{split}" (it has {listed}). Set <setting>split.')
+        raise InputError(
+            f'{name} has no split "{split}" (it has {listed}). Set {setting("split")}.'
+        )
     for file in map(Path, splits[split]):
         if repository:
             file = repository.find(file.relative_to(folder).as_posix()) or file
@@ -92,5 +94,5 @@ def _explaining(name: str) -> Iterator[None]:
     except Exception as error:  # datasets raises from several unrelated families
         raise InputError(
             f"cannot read the data set {name} ({first_line(error)}). "
-            "Check <setting>config, or download its files and set <setting>path."
+            f"Check {setting('config')}, or download its files and set {setting('path')}."
         ) from error

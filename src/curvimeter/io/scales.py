@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.threads import blocks
 
 Scale = Literal["probability", "percent", "logit", "logprob"]
@@ -28,7 +28,7 @@ class Said(NamedTuple):
 
     stated: Scale | None = None
     proposed: Scale | None = None  # by a column's name
-    cure: str = "Correct it, or set <setting>scale to probability, percent, logit or logprob."
+    cure: str = f"Correct it, or set {setting('scale')} to probability, percent, logit or logprob."
 
 
 def as_chances(scores: np.ndarray, said: Said) -> tuple[np.ndarray, Scale]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from curvimeter import limits
-from curvimeter.errors import InputError, first_line
+from curvimeter.errors import InputError, first_line, setting
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -72,13 +72,15 @@ def opened_as_text(path: Path, encoding: str) -> Iterator[IO[str]]:
     try:
         "".encode(encoding)
     except LookupError:
-        raise InputError(f'"{encoding}" is no text encoding. Correct <setting>encoding.') from None
+        raise InputError(
+            f'"{encoding}" is no text encoding. Correct {setting("encoding")}.'
+        ) from None
     try:
         with opened(path) as stream, io.TextIOWrapper(stream, encoding) as text:
             yield text
     except UnicodeError as error:
         raise InputError(
-            f"{path} is not {encoding} text. Set <setting>encoding (such as cp1252 or utf-16)."
+            f"{path} is not {encoding} text. Set {setting('encoding')} (such as cp1252 or utf-16)."
         ) from error
 
 
@@ -91,7 +93,7 @@ def read_blocks(path: Path, encoding: str) -> Iterator[str]:
             if "\0" in block:
                 raise InputError(
                     f"{path} holds NUL bytes, so it is not {encoding} text. "
-                    "Name a text file, or set <setting>encoding."
+                    f"Name a text file, or set {setting('encoding')}."
                 )
             ends = block.count("\n")
             unfinished += block.index("\n") if ends else len(block)

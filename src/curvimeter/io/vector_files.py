@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from curvimeter import limits
-from curvimeter.errors import InputError, first_line
+from curvimeter.errors import InputError, first_line, setting
 from curvimeter.io import vector_tables
 from curvimeter.io.columns import MissingColumnError, column_place, match_column
 from curvimeter.io.delimited import SEPARATORS
@@ -61,7 +61,7 @@ def read_vectors(
         found = _from_table(table, array, label_column, columns, promised)
     elif columns or (array and suffix == ".npy"):
         option = "columns" if columns else "array"
-        raise InputError(f"{path} has no named {option} to choose. Leave <setting>{option} out.")
+        raise InputError(f"{path} has no named {option} to choose. Leave {setting(option)} out.")
     else:
         found, named = _binary(path, suffix, array, notes), label_column
         found.label_column = named and match_column(named, list(found.texts))
@@ -97,13 +97,13 @@ def read_labels(path: Path, encoding: str, count: int) -> tuple[Texts, Texts]:
 def _from_table(
     table: Table, array: str | None, label: str | None, columns: str | None, promised: int | None
 ) -> VectorFile:
-    label_at = column_place(table.place, table.header, label, "--labels") if label else None
+    label_at = column_place(table.place, table.header, label, "label_column") if label else None
     if label_at is not None and label_at not in table.sampled_columns:
         raise InputError(f"{table.place} has no column {label}. Name one that holds labels.")
     names = {at: table.name_of(at).strip('"') for at in table.sampled_columns}
     lists = {names[at]: at for at in vector_tables.list_columns(table)}
     if array and (columns or not lists):
-        raise InputError(f"{table.place} has no list to choose. Leave <setting>array out.")
+        raise InputError(f"{table.place} has no list to choose. Leave {setting('array')} out.")
     if columns:
         used = vector_tables.chosen_columns(table, columns)
     elif lists:
@@ -207,4 +207,4 @@ def _choice(path: object, shapes: Mapping[str, Sequence[int]], wanted: str | Non
     if not tables:
         raise InputError(f"{path} holds no array with a row for each vector. Save one.")
     listed = ", ".join(tables[:6]) + ", ..." * (len(tables) > 6)
-    raise InputError(f"{path} holds the tables {listed}. Choose one with <setting>array.")
+    raise InputError(f"{path} holds the tables {listed}. Choose one with {setting('array')}.")

@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from itertools import islice, pairwise
 from pathlib import Path
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.cells import (
     Row,
     counts_up,
@@ -31,7 +31,7 @@ _ABOUT_A_ROW = re.compile(
 )
 _NUMBERED = re.compile(r"(\D*)\d+")  # emb_0, emb_1...
 _LIST = re.compile(r"\[\s*[-+.\d].*\]$", re.DOTALL)
-_CHOOSE = "Set <setting>columns to the coordinates, such as 2-7 or emb_*."
+_CHOOSE = f"Set {setting('columns')} to the coordinates, such as 2-7 or emb_*."
 
 
 def open_vector_table(path: Path, encoding: str, notes: Notes) -> tuple[Table, int | None]:
@@ -65,9 +65,7 @@ def chosen_columns(table: Table, choice: str) -> list[int]:
         if span := re.fullmatch(r"([1-9]\d{0,8})-(\d{1,9})", part):
             places += range(int(span[1]) - 1, min(int(span[2]), table.width + 1))
         else:
-            places += matching or [
-                column_place(table.place, table.header, part, "<setting>columns")
-            ]
+            places += matching or [column_place(table.place, table.header, part, "columns")]
     if not places or max(places) >= table.width:
         raise InputError(f"{table.place} has {table.width} columns. {_CHOOSE}")
     return places

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.notes import Notes
 from curvimeter.io.streams import check_source, suffix_of
 from curvimeter.io.tables import TABLE_SUFFIXES
@@ -25,7 +25,7 @@ def source_files(
         if option := "split" if split not in (None, EVERY_SPLIT) else config and "config":
             raise InputError(
                 f"{path} is one file, and {option} chooses among a folder's. Name the data set's "
-                f"folder, or leave <setting>{option} out."
+                f"folder, or leave {setting(option)} out."
             )
         return [path]
     names = _of_one_kind(path, notes or Notes(path))
@@ -34,7 +34,7 @@ def source_files(
         if not (names := [name for name in names if config in name.parts[:-1]]):
             raise InputError(
                 f'{path} has no folder for the config "{config}" '
-                f"(found: {', '.join(present[:8]) or 'none'}). Correct <setting>config."
+                f"(found: {', '.join(present[:8]) or 'none'}). Correct {setting('config')}."
             )
     return [path / name for name in _of_one_split(path, names, split)]
 
@@ -87,12 +87,12 @@ def _of_one_split(folder: Path, names: list[Path], split: str | None) -> list[Pa
             return chosen
         raise InputError(
             f'{folder} has no files of the split "{split}" '
-            f"(found: {', '.join(present) or 'no splits'}). Correct <setting>split."
+            f"(found: {', '.join(present) or 'no splits'}). Correct {setting('split')}."
         )
     divided = len(present) > 1 and len(set().union(*present.values())) == len(names)
     if divided and not split and suffix_of(names[0]) in TABLE_SUFFIXES:
         raise InputError(
             f"{folder} holds the splits {', '.join(present)}. "
-            f"Set <setting>split to one of them, or to {EVERY_SPLIT}."
+            f"Set {setting('split')} to one of them, or to {EVERY_SPLIT}."
         )
     return names

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.columns import match_column
 from curvimeter.io.notes import Notes
 from curvimeter.io.streams import opening_of, suffix_of
@@ -41,7 +41,7 @@ def check_prose(file: Path, encoding: str) -> None:
     lines = [line for line in opening_of(file, encoding)[:20_000].split("\n") if line.strip()]
     tabs = {line.strip().count("\t") for line in lines[:-1]}
     if len(lines) > 5 and len(tabs) == 1 and tabs != {0}:
-        kind = "a table with no column named text. Give it a header, set <setting>column"
+        kind = f"a table with no column named text. Give it a header, set {setting('column')}"
     elif sum(" --> " in line for line in lines) > max(len(lines) / 8, 2):
         kind = "subtitles, with their times. Save the words alone"
     elif suffix_of(file) not in TEXT_SUFFIXES and sum(map(_is_wordy, lines)) < 0.9 * len(lines):
@@ -49,7 +49,7 @@ def check_prose(file: Path, encoding: str) -> None:
     else:
         return
     raise InputError(
-        f"{file} seems to be {kind}, or to measure it as it stands, set <setting>documents to file."
+        f"{file} seems to be {kind}, or to measure it as it stands, set {setting('documents')} to file."
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 
 
 def svd_positions(pmi: sparse.csr_array, dimensions: int, seed: int) -> tuple[np.ndarray, float]:
@@ -17,7 +17,7 @@ def svd_positions(pmi: sparse.csr_array, dimensions: int, seed: int) -> tuple[np
     if len(used) <= dimensions:
         raise InputError(
             f"only {len(used)} distinct tokens co-occur, too few for {dimensions} dimensions. "
-            "Add text, or lower svd.dimensions."
+            f"Add text, or lower {setting('svd.dimensions')}."
         )
     matrix = pmi[used][:, used].astype(float)
     values, vectors = eigsh(matrix, dimensions, tol=1e-10, rng=np.random.default_rng(seed))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.columns import MissingColumnError, as_label
 from curvimeter.io.hub_data import dataset_rows
 from curvimeter.io.hub_repository import Repository
@@ -126,7 +126,7 @@ def _is_table(file: Path, source: Source) -> bool:
     if option := "column" if source.column else source.domain_column and "domain_column":
         raise InputError(
             f'{file} is plain text, or has no header that names "{getattr(source, option)}". '
-            f"Give it one, or leave <setting>{option} out."
+            f"Give it one, or leave {setting(option)} out."
         )
     if not source.documents:
         kinds.check_prose(file, source.encoding)
@@ -158,8 +158,8 @@ def _from_rows(source: Source, rows: Iterable[Record], notes: Notes) -> Iterator
     except MissingColumnError as error:
         if any(_CHAT_COLUMN.fullmatch(name.lower()) for name in error.found) and not source.column:
             raise InputError(f"{source.name} holds chats, {kinds.CHATS_UNREAD}") from error
-        setting = "column" if error.column == column else "domain_column"
-        raise InputError(f"{error} Set <setting>{setting}.") from error
+        lacking = "column" if error.column == column else "domain_column"
+        raise InputError(f"{error} Set {setting(lacking)}.") from error
 
 
 def _from_row(source: Source, column: str, row: Record) -> Document:
@@ -172,7 +172,7 @@ def _from_row(source: Source, column: str, row: Record) -> Document:
     if not isinstance(text, str):
         raise InputError(
             f'column "{column}" of {source.name} holds {type(text).__name__} '
-            "values, not text. Set <setting>column."
+            f"values, not text. Set {setting('column')}."
         )
     # JSON can spell half of a surrogate pair, which no tokenizer accepts.
     text = text.encode(errors="replace").decode().replace("\r\n", "\n")

@@ -15,7 +15,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from curvimeter import limits
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.progress import progress
 from curvimeter.text.documents import Document
 from curvimeter.text.tokenizing import document_pieces
@@ -137,7 +137,7 @@ def _encoded(
             if len(sizes) > limits.DOMAINS:
                 raise InputError(
                     f"it passes the limit of {limits.DOMAINS:,} domains. "
-                    "Set <setting>domain_column to a coarser label."
+                    f"Set {setting('domain_column')} to a coarser label."
                 )
             share = fair_share(sizes.values(), limit)
             bar.update(min(sizes.total(), limit) - bar.n)

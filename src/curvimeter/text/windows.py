@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.text.documents import Document
 from curvimeter.text.tokenizing import document_pieces, encode, pieces, start_tokens
 
@@ -111,7 +111,7 @@ def sentence_window(
     start, encoding = start_tokens(tokenizer), tokenizer.encode(text, add_special_tokens=False)
     ids = start + encoding.ids
     if len(ids) > window:
-        raise InputError(f'"{text[:40]}" has {len(ids)} tokens. Raise model.window.')
+        raise InputError(f'"{text[:40]}" has {len(ids)} tokens. Raise {setting("model.window")}.')
     before = sum(offset < characters for offset, _ in encoding.offsets)
     return Window(number, [*ids, 0]), len(start) + before - 1
 
@@ -159,7 +159,7 @@ def split_documents(
     if not all(filled.values()):
         raise InputError(
             f"too few documents of {MIN_TOKENS} tokens or more to fill {', '.join(budgets)}. "
-            "Add text, or set <setting>documents to paragraph or line for a single text file."
+            f"Add text, or set {setting('documents')} to paragraph or line for a single text file."
         )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.columns import column_place
 from curvimeter.io.predictions.names import class_families, class_name, named_for
 from curvimeter.io.predictions.roles import Forecast, Roles
@@ -47,7 +47,7 @@ def _column_of_lists(roles: Roles) -> int | None:
 def _columns_of_classes(roles: Roles, labels: set[str]) -> Classes:
     if roles.file.classes:
         names = [name.strip() for name in roles.file.classes.split(",")]
-        places = [column_place(roles.file.path, roles.header, n, "<setting>classes") for n in names]
+        places = [column_place(roles.file.path, roles.header, n, "classes") for n in names]
         whole = [family for family in class_families(names) if len(family) == len(names)]
         return dict(zip(whole[0] if whole else map(class_name, names), places, strict=False))
     if roles.file.confidence:
@@ -80,5 +80,5 @@ def _bare_classes(roles: Roles, labels: set[str]) -> Classes:
     example = ",".join(roles.table.heading(at) for at in list(possible.values())[:8])
     raise InputError(
         f"{roles.file.path}: {other} may be a class that no label has, or something else. "
-        f"Set <setting>classes to the columns that are classes, such as {example}."
+        f"Set {setting('classes')} to the columns that are classes, such as {example}."
     )

@@ -5,14 +5,14 @@ The two give different calibration errors, and files call both `probability`.
 
 import numpy as np
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.predictions.names import class_name
 from curvimeter.io.predictions.roles import Forecast, Roles
 from curvimeter.io.scales import SCALE_WORDS, as_chances
 
 PREDICTED = "predicted"  # as the positive class: whichever was predicted
-_SAY_CLASS = "set <setting>positive to the class whose chance it is"
-_SAY_PREDICTED = f"set <setting>positive to {PREDICTED}"
+_SAY_CLASS = f"set {setting('positive')} to the class whose chance it is"
+_SAY_PREDICTED = f"set {setting('positive')} to {PREDICTED}"
 
 
 def by_score(roles: Roles, score: int, label: int | None, correct: int | None) -> Forecast:
@@ -24,7 +24,9 @@ class _OneScore:
         self.roles, self.subject = roles, roles.where(score)
         values = roles.numbers([score])
         if values.shape[1] > 1:
-            raise InputError(f"{self.subject} holds lists. Set <setting>label to their classes.")
+            raise InputError(
+                f"{self.subject} holds lists. Set {setting('label')} to their classes."
+            )
         self.chances, scale = as_chances(values[:, 0], roles.said_of(score))
         self.says_confidence = "conf" in roles.table.name_of(score).lower()
         guess = roles.place("prediction")
@@ -60,7 +62,7 @@ class _OneScore:
         if (odd := ~np.isin(found, ("0", "1"))).any():
             raise InputError(
                 f'{self.roles.where(place)} has "{found[odd][0][:30]}" for prediction '
-                f"{odd.argmax() + 1:,}. Give 0 or 1, or if it is the class, set <setting>label."
+                f"{odd.argmax() + 1:,}. Give 0 or 1, or if it is the class, set {setting('label')}."
             )
         return np.asarray(found == "1")
 
@@ -95,7 +97,7 @@ class _OneScore:
                 return None
             raise InputError(
                 f'{self.roles.file.path} has no label "{stated}" '
-                f"(found: {', '.join(self.classes[:6]) or 'none'}). Correct <setting>positive."
+                f"(found: {', '.join(self.classes[:6]) or 'none'}). Correct {setting('positive')}."
             )
         if not judged:
             return self._by_labels()
@@ -134,7 +136,9 @@ class _OneScore:
     def _by_labels(self) -> str:
         """With no prediction, the score is the chance of the class in which it is higher."""
         chances, classes, guess = self.chances, self.classes, self._unnamed_guess()
-        name_it = "Set <setting>prediction to its column" + (f", perhaps {guess}" if guess else "")
+        name_it = f"Set {setting('prediction')} to its column" + (
+            f", perhaps {guess}" if guess else ""
+        )
         if len(classes) != 2:
             listed = ", ".join(repr(str(name)[:20]) for name in classes[:4])
             raise InputError(

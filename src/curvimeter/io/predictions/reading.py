@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.columns import MissingColumnError, as_label
 from curvimeter.io.predictions.class_scores import by_classes
 from curvimeter.io.predictions.names import named_for
@@ -32,10 +32,14 @@ def read_predictions(file: PredictionFile) -> Predictions:
 def _forecast(roles: Roles) -> Forecast:
     file = roles.file
     if file.correct and file.label:
-        raise InputError("<setting>correct and <setting>label both say what was right. Set one.")
+        raise InputError(
+            f"{setting('correct')} and {setting('label')} both say what was right. Set one."
+        )
     of_one_score = file.correct or file.prediction or file.positive
     if file.classes and (of_one_score or file.confidence):
-        raise InputError("<setting>classes goes with a label, and with no option for one score.")
+        raise InputError(
+            f"{setting('classes')} goes with a label, and with no option for one score."
+        )
     label = roles.place("label")
     by_label = file.label or file.classes or (file.prediction and label is not None)
     correct = None if by_label and not file.correct else roles.place("correct")
@@ -46,14 +50,16 @@ def _forecast(roles: Roles) -> Forecast:
             return found
     if label is None and correct is None:
         missing = MissingColumnError(file.path, "correct", roles.header)
-        raise InputError(f"{missing} Set <setting>correct or <setting>label.")
+        raise InputError(f"{missing} Set {setting('correct')} or {setting('label')}.")
     if (score := roles.score()) is None:
         for at, *_ in named_for("confidence", roles.table.header):
             raise InputError(
-                f"{roles.where(at)} holds no numbers. Fill it in, or set <setting>confidence."
+                f"{roles.where(at)} holds no numbers. Fill it in, or set {setting('confidence')}."
             )
         missing = MissingColumnError(file.path, "confidence", roles.header)
-        raise InputError(f"{missing} Set <setting>confidence, or <setting>classes with a label.")
+        raise InputError(
+            f"{missing} Set {setting('confidence')}, or {setting('classes')} with a label."
+        )
     return by_score(roles, score, label, correct)
 
 

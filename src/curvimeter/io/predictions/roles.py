@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.cells import Cells, is_fraction, mostly_numbers
 from curvimeter.io.columns import as_label, column_place, plain_name
 from curvimeter.io.layout import Hints
@@ -55,8 +55,7 @@ class Roles:
         self.file, self.table = file, _open(file, [name for name in sought if not name.isdecimal()])
         self.header = self.table.header or self.table.sample[0]
         self.places = {
-            role: column_place(file.path, self.header, name, f"<setting>{role}")
-            for role, name in named.items()
+            role: column_place(file.path, self.header, name, role) for role, name in named.items()
         }
         if len({*self.places.values()} & {*self.table.sampled_columns}) < len(named):
             raise InputError(f"{file.path}: the options must name different columns that it has.")
@@ -68,7 +67,7 @@ class Roles:
         if role not in self.places and (places := next(self.candidates(role), None)):
             if len({self.table.sampled_columns[at] for at in places}) > 1:
                 names = " and ".join(map(self.table.name_of, places))
-                raise InputError(f"{self.file.path} has both {names}. Choose with <setting>{role}.")
+                raise InputError(f"{self.file.path} has both {names}. Choose with {setting(role)}.")
             self.places[role] = places[0]
         return self.places.get(role)
 

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.hub import ModelRef
 from curvimeter.models.backbones.configurations import context_limit, rebuilt
 from curvimeter.models.backbones.loading import SUPPORTED, check_own_tokenizer, explained
@@ -83,7 +83,7 @@ class Backbone(nn.Module):
         name = str(config.get("model_type"))
         with explained(name):
             rebuilt(config, {})
-        with explained(name, cure="Correct model.config." if changes else SUPPORTED):
+        with explained(name, cure=f"Correct {setting('model.config')}." if changes else SUPPORTED):
             model = transformers.AutoModelForCausalLM.from_config(
                 rebuilt(config, changes or {}),
                 dtype=getattr(torch, precision),

@@ -12,7 +12,7 @@ from tempfile import gettempdir
 import torch
 from filelock import FileLock, Timeout
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 
 _held = ExitStack()  # until the process ends, since its GPU memory is not free before then
 _claimed: list[int] = []  # by torch's numbers
@@ -50,7 +50,7 @@ def claim_gpus(count: int) -> dict[str, str]:
     if found < count:
         raise InputError(
             f"model.gpus asks for {count}, but torch {torch.__version__} finds {found} here. "
-            "Lower model.gpus (0 is the CPU), or use a machine and a build of torch with GPUs."
+            f"Use the CPU, by lowering or leaving out {setting('model.gpus')}, or use a machine and a build of torch with GPUs."
         )
     if kind != "cuda":
         return {}

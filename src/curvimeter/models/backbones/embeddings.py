@@ -3,7 +3,7 @@
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from curvimeter.errors import InputError, first_line
+from curvimeter.errors import InputError, first_line, setting
 from curvimeter.io.hub import ModelRef
 from curvimeter.io.vector_files import read_tensor
 from curvimeter.text.tokenizing import check_rows, load_tokenizer
@@ -14,7 +14,7 @@ _USUAL_NAMES = (
 )  # fmt: skip
 
 
-def embedding_file(model: ModelRef, tensor: str | None, setting: str) -> tuple[str, str]:
+def embedding_file(model: ModelRef, tensor: str | None, option: str) -> tuple[str, str]:
     """The file that holds the embeddings, and their name in it."""
     index = model.weight_index()
     if index is None:
@@ -31,7 +31,7 @@ def embedding_file(model: ModelRef, tensor: str | None, setting: str) -> tuple[s
                 return index[name], name
     raise InputError(
         f"{model.name} has no tensor named like {tensor or 'input embeddings'} "
-        f"(it has {', '.join(sorted(index)[:4])}, ...). Set {setting}."
+        f"(it has {', '.join(sorted(index)[:4])}, ...). Set {setting(option)}."
     )
 
 
@@ -39,14 +39,14 @@ def input_embeddings(
     model: ModelRef,
     ids: np.ndarray | slice,
     tensor: str | None = None,
-    setting: str = "embeddings.tensor",
+    option: str = "embeddings.tensor",
 ) -> np.ndarray:
-    filename, name = embedding_file(model, tensor, setting)
+    filename, name = embedding_file(model, tensor, option)
     table = read_tensor(model.file(filename), name)
     if table.dtype.kind != "f":
         model.refuse_quantized()
         raise InputError(
-            f"{name} in {model.name} holds whole numbers, as if quantized. Set {setting}."
+            f"{name} in {model.name} holds whole numbers, as if quantized. Set {setting(option)}."
         )
     if not tensor and (file := model.find("tokenizer.json")):
         check_rows(load_tokenizer(file), len(table), model.name)

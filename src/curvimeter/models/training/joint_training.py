@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.results import replacing
 from curvimeter.models.heads import checkpoints
 from curvimeter.models.heads.ensemble import rate_factor
@@ -136,7 +136,7 @@ class Trainer:
                 )
                 raise InputError(
                     f"the {cause} is not finite at step {step}. {kept}"
-                    "Lower training.learning_rate, or set model.precision to float32."
+                    f"Lower {setting('training.learning_rate')}, or set {setting('model.precision')} to float32."
                 )
 
     @torch.no_grad()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.geometry.graph.rewiring import rewire
 from curvimeter.io.spreadsheets import write_table
 from curvimeter.stats.nulls import Stream, difference_interval, half_sample_interval
@@ -44,7 +44,7 @@ def compare_corpora(work: Work, names: Mapping[str, str]) -> None:
         if not (graph := text.own()):
             raise InputError(
                 f"{names[key]} gives no edges at {tokens:,} tokens, the size of the smallest "
-                "corpus. Add text, or lower graph.min_count."
+                f"corpus. Add text, or lower {setting('graph.min_count')}."
             )
         units[key] = "documents" if len(text.sizes) >= MIN_DOCUMENTS else "stretches"
         if units[key] == "stretches":

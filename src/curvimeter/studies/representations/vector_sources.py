@@ -34,7 +34,7 @@ def geometry_of_source(work: Work) -> VectorGeometry:
         settings = {"sample": own.sample, "seed": work.params.seed, "threads": work.threads}
         found = vector_geometry(values, own.metric, labels=labels, names=names, **settings)
     except InputError as error:
-        raise InputError(f"{own.model or own.path}: {error}") from error
+        raise InputError(f"{own.model or own.path}: {error.message}") from error
     found.source = shown(str(own.model or own.path))
     found.revisions, found.reading = revisions, reading
     return found
@@ -58,7 +58,7 @@ def _embedding_table(model: ModelRef, tensor: str | None) -> tuple[np.ndarray, l
     from curvimeter.models.backbones.embeddings import input_embeddings
     from curvimeter.text.tokenizing import load_tokenizer, token_texts
 
-    values = input_embeddings(model, slice(None), tensor, "<setting>array")
+    values = input_embeddings(model, slice(None), tensor, "array")
     if tensor or not (file := model.find("tokenizer.json")):
         return values, None
     tokenizer = load_tokenizer(file)

@@ -1,6 +1,6 @@
 from functools import partial
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.pipeline.stage import File, Stage
 from curvimeter.studies.corpus.stages.pmi import PMI
 from curvimeter.studies.corpus.stages.svd import POSITIONS
@@ -38,7 +38,7 @@ def graph(work: Work) -> None:
         most = unordered(bigrams).peak.max(initial=0)
         raise InputError(
             f"the graph has no edges (the commonest bigram occurs {most} times). "
-            f"Add text, or relax graph.min_count ({rule.min_count}) and the other limits."
+            f"Add text, or relax {setting('graph.min_count')} ({rule.min_count}) and the other limits."
         )
     token, structure = graph_of_labels(chosen.pairs)
     result = TokenGraph(
