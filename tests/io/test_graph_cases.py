@@ -10,6 +10,7 @@ import pytest
 from support import CASES, refusal, run, run_here
 
 from curvimeter import InputError, edge_curvature, ollivier_ricci
+from curvimeter.errors import AsFlags, worded
 from curvimeter.geometry.graph.named import named_graph
 from curvimeter.io.edges import GraphFile
 from curvimeter.io.streams import zstd
@@ -35,7 +36,7 @@ REFUSED = {
     "metis.graph": "METIS",
     "user_item.csv": "--format two-mode, or --format edges",
     "sizes_first.txt": "--no-header if it is an edge, and otherwise --header",
-    "triples.csv": "relations or nodes. Pass --source . --target .",
+    "triples.csv": "relations or nodes. Use --source . --target .",
 }
 
 
@@ -59,7 +60,7 @@ def test_the_bowtie_is_read(name):
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_file_that_is_no_plain_edge_list_is_refused(name):
-    with pytest.raises(InputError, match=REFUSED[name]):
+    with pytest.raises(InputError, match=REFUSED[name]), worded(AsFlags()):
         ollivier_ricci(GRAPHS / name)
 
 
@@ -84,9 +85,9 @@ def test_igraphs_names_are_in_the_output():
 
 
 def test_a_gml_exponent_needs_no_point():
-    found = kappas(GRAPHS / "exponent_lengths.gml", length="length")
-    assert found[frozenset(("ash", "cedar"))] == pytest.approx(-0.125)
-    assert found[frozenset(("cedar", "elm"))] == pytest.approx(0.3125)
+    by_edge = kappas(GRAPHS / "exponent_lengths.gml", length="length")
+    assert by_edge[frozenset(("ash", "cedar"))] == pytest.approx(-0.125)
+    assert by_edge[frozenset(("cedar", "elm"))] == pytest.approx(0.3125)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +134,7 @@ def test_a_table_saved_again_reads_the_same_or_is_still_refused(tmp_path, name, 
     if name in BOWTIES:
         assert kappas(path) == bowtie(BOWTIES[name])
     else:
-        with pytest.raises(InputError, match=REFUSED[name]):
+        with pytest.raises(InputError, match=REFUSED[name]), worded(AsFlags()):
             kappas(path)
 
 
@@ -207,8 +208,8 @@ def test_sizes(name, options, nodes, edges):
 
 @pytest.mark.parametrize("name", ["gephi_directed.csv", "snap_directed.txt", "general.mtx"])
 def test_a_file_that_states_directions_is_read_with_them(name):
-    found = ollivier_ricci(GRAPHS / name)
-    arcs = nx.DiGraph(found[["source", "target"]].to_numpy().tolist())
+    table = ollivier_ricci(GRAPHS / name)
+    arcs = nx.DiGraph(table[["source", "target"]].to_numpy().tolist())
     assert kappas(GRAPHS / name, directed=None) == kappas(arcs, directed=True)
     assert kappas(GRAPHS / name) == kappas(arcs.to_undirected()) != kappas(arcs, directed=True)
 
@@ -270,7 +271,7 @@ def test_a_square_dataframe_is_a_matrix_with_or_without_its_index():
 )
 def test_two_readings_or_an_unused_option_are_refused(tmp_path, content, options, cause):
     (tmp_path / "g.txt").write_text(content)
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(InputError, match=cause), worded(AsFlags()):
         named_graph(GraphFile(tmp_path / "g.txt", **options))
 
 
@@ -289,12 +290,12 @@ def test_what_we_write_we_read_back(tmp_path, names):
 def test_the_inputs_attributes_keep_their_names_beside_ours(tmp_path):
     run_here("graph", GRAPHS / "club.graphml", "--communities", "--out", tmp_path / "c.graphml")
     before, after = map(nx.read_graphml, (GRAPHS / "club.graphml", tmp_path / "c.graphml"))
-    for node, own in before.nodes(data=True):
-        assert own.items() <= after.nodes[node].items()
-    for *ends, own in before.edges(data=True):
-        assert own.items() <= after.edges[ends].items()
+    for node, attributes in before.nodes(data=True):
+        assert attributes.items() <= after.nodes[node].items()
+    for *ends, attributes in before.edges(data=True):
+        assert attributes.items() <= after.edges[ends].items()
         assert after.edges[ends]["curvimeter_dice"] == -1
-    assert all("curvimeter_community" in own for _, own in after.nodes(data=True))
+    assert all("curvimeter_community" in attributes for _, attributes in after.nodes(data=True))
 
 
 def test_gexf_colours_and_reserved_names_can_be_read_by_networkx(tmp_path):
@@ -302,6 +303,10 @@ def test_gexf_colours_and_reserved_names_can_be_read_by_networkx(tmp_path):
     graph.add_node(0, r=255.0, g=0.0, b=10.0)
     nx.write_graphml(graph, tmp_path / "g.graphml")
     run_here("graph", "g.graphml", "--out", "g.gexf", cwd=tmp_path)
-    found = nx.read_gexf(tmp_path / "g.gexf")
-    assert found.nodes["0"]["viz"]["color"]["r"] == 255
-    assert sorted(kind for *_, kind in found.edges(data="type_", default="")) == ["", "", "friend"]
+    written = nx.read_gexf(tmp_path / "g.gexf")
+    assert written.nodes["0"]["viz"]["color"]["r"] == 255
+    assert sorted(kind for *_, kind in written.edges(data="type_", default="")) == [
+        "",
+        "",
+        "friend",
+    ]

@@ -58,8 +58,8 @@ def test_an_edge_list_reads_the_same_however_it_is_saved(tmp_path, separator, fo
 )
 def test_every_format(tmp_path, name, write):
     write(tmp_path / name)
-    found = edge_curvature(tmp_path / name, length="length")
-    assert by_edge(found) == by_edge(edge_curvature(GRAPH, length="length"))
+    table = edge_curvature(tmp_path / name, length="length")
+    assert by_edge(table) == by_edge(edge_curvature(GRAPH, length="length"))
 
 
 @pytest.mark.parametrize(

@@ -71,11 +71,11 @@ def test_a_random_graph_reads_back_the_same_or_is_refused(tmp_path, name):
         graph = nx.relabel_nodes(graph, dict(enumerate(draw.sample(names, size))))
         renamed = write(graph, tmp_path / name) or {}
         try:
-            found = named_graph(tmp_path / name, None)
+            read_back = named_graph(tmp_path / name, None)
         except InputError:
             continue
-        ends = [renamed.get(node, node) for node in found.names]
-        edges = {frozenset((ends[u], ends[v])) for u, v in found.graph.edges}
+        ends = [renamed.get(node, node) for node in read_back.names]
+        edges = {frozenset((ends[u], ends[v])) for u, v in read_back.graph.edges}
         assert edges == set(map(frozenset, graph.edges)), (seed, (tmp_path / name).read_bytes())
         same += 1
     assert same >= (100 if name in UNMARKED else 140)

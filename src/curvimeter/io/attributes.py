@@ -24,7 +24,7 @@ def writable(text: str) -> str:
 
 
 def as_declared(text: str | None, kind: str) -> object:
-    """A value that does not fit its declared type stays text."""
+    """Convert `text` to its declared type, or leave it as text if it does not fit."""
     if text is not None:
         with suppress(ValueError):
             if kind in ("int", "integer", "long") or (kind == "number" and text.isdecimal()):
@@ -37,11 +37,14 @@ def as_declared(text: str | None, kind: str) -> object:
 
 
 def flattened(data: Mapping[str, object], prefix: str = "") -> Attributes:
-    """GML nests its attributes, and the formats that are written do not."""
+    """Join GML's nested attributes into names such as `graphics_x`, which other formats hold."""
     flat: Attributes = {}
     for key, value in data.items():
         name = prefix + key
-        flat |= flattened(value, f"{name}_") if isinstance(value, Mapping) else {name: value}
+        if isinstance(value, Mapping):
+            flat |= flattened(value, f"{name}_")
+        else:
+            flat[name] = value
     return flat
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.columns import column_place, match_column
 from curvimeter.io.notes import Notes
 
@@ -41,24 +41,32 @@ class GraphFile:
     @property
     def named_amounts(self) -> dict[str, str]:
         """The columns that the user named, by `length` and `weight`."""
-        return {option: name for option in AMOUNTS if (name := getattr(self, option))}
+        columns = {"length": self.length, "weight": self.weight}
+        return {option: name for option, name in columns.items() if name}
 
     @property
     def takes_stated_amounts(self) -> bool:
+        """Whether the user left it to the file to say what its lengths and weights are."""
         return not (self.unweighted or self.named_amounts)
 
     def amount_places(self, names: Sequence[str], numeric: Container[int]) -> dict[str, int]:
-        """Those that the user named, or else the columns of numbers that are called so."""
-        if self.takes_stated_amounts:
-            stated = {o: names.index(name) for o in AMOUNTS if (name := match_column(o, names))}
-            return {option: place for option, place in stated.items() if place in numeric}
-        named = self.named_amounts.items()
-        return {o: column_place(self.path, names, name, o) for o, name in named}
+        """The places of `length` and `weight`: the user's, or else numeric columns so named."""
+        if not self.takes_stated_amounts:
+            return {
+                option: column_place(self.path, names, name, option)
+                for option, name in self.named_amounts.items()
+            }
+        places = {}
+        for option in AMOUNTS:
+            name = match_column(option, names)
+            if name and names.index(name) in numeric:
+                places[option] = names.index(name)
+        return places
 
     def refuse_options(self, *options: str, because: str) -> None:
         for option in options:
             if getattr(self, option) is not None:
-                raise InputError(f"{self.path} {because}. Leave --{option} out.")
+                raise InputError(f"{self.path} {because}. Leave {setting(option)} out.")
 
 
 @dataclass
@@ -88,7 +96,7 @@ class EdgeList:
         self.amounts.setdefault(option, []).append(value)
 
     def take_values(self, file: GraphFile, values: list[Any], called: str) -> None:
-        """Of a format that has one number an edge. Unless the user says, it is a weight."""
+        """Keep a format's one number for each edge, as a weight unless the user says otherwise."""
         options = list(file.named_amounts)
         if file.takes_stated_amounts and any(value != 1 for value in values):
             options = ["weight"]
@@ -98,16 +106,20 @@ class EdgeList:
             self.attributes = [{"weight": value} for value in values]
 
     def rename(self, spelling: Callable[[str], str], merged: str) -> None:
-        """Names that `spelling` makes equal become one node."""
-        renamed = [spelling(name) if isinstance(name, str) else name for name in self.position]
-        self.position = {name: at for at, name in enumerate(dict.fromkeys(renamed))}
+        """Respell the nodes. Those that become equal are one, and are tallied as `merged`."""
+
+        def respelt(name: Hashable) -> Hashable:
+            return spelling(name) if isinstance(name, str) else name
+
+        renamed = [respelt(name) for name in self.position]
+        self.position = {name: index for index, name in enumerate(dict.fromkeys(renamed))}
         if lost := len(renamed) - len(self.position):
             self.notes.count(merged, times=lost)
             self.ends = array("q", (self.position[renamed[end]] for end in self.ends))
-        self.nodes = {spelling(n) if isinstance(n, str) else n: x for n, x in self.nodes.items()}
+        self.nodes = {respelt(name): attributes for name, attributes in self.nodes.items()}
 
     def merge_accents(self) -> None:
-        """Each name keeps its first spelling."""
+        """Merge names that differ only in how an accent is stored, under the first spelling."""
         first: dict[str, str] = {}
         self.rename(
             lambda name: first.setdefault(unicodedata.normalize("NFC", name), name),
@@ -117,9 +129,10 @@ class EdgeList:
     def count_lone_nodes(self, declared: Sequence[Hashable]) -> None:
         self.nodes = {name: self.nodes.get(name, {}) for name in declared}
         lone = list(dict.fromkeys(name for name in declared if name not in self.position))
-        self.notes.count("nodes without an edge", lone and repr(lone[0]), len(lone))
+        if lone:
+            self.notes.count("nodes without an edge", repr(lone[0]), len(lone))
 
 
 def sided(side: int, name: object) -> str:
-    """A node of a two-mode graph, whose sides may use the same names."""
+    """Name a node of a two-mode graph with its side, since both sides may use the same names."""
     return f"{('left', 'right')[side]} {name}"

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io import edge_tables, markup, neighbour_lists, pajek, parquet, workbooks
 from curvimeter.io.edges import EdgeList, Format, GraphFile
 from curvimeter.io.notes import Notes
@@ -38,54 +39,78 @@ _UNREAD_SUFFIXES = {
     ".npy", ".npz", ".mat", ".pt", ".pkl", ".pickle", ".gpickle",
     ".zip", ".tar", ".tgz", ".json", ".jsonl", ".dot", ".gv",
 }  # fmt: skip
-_UNREAD_OPENINGS = {
-    "JSON": r'[\[{]\s*[\[{]|\[\s*"|\{\s*"',
-    "a web page": r"(?i)<!doctype html|<html[\s>]",
-    "Graphviz": r'(strict )?(di)?graph( [\w"]+)?\s*\{\s',
-    "UCINET DL": r"(?i)dl[\s,]+n\s*=",
-    "GDF": r"nodedef>",
-}
+
+
+class _UnreadFormat(NamedTuple):
+    opening: str  # a pattern
+    name_in_message: str
+
+
+_UNREAD_FORMATS = (
+    _UnreadFormat(r'[\[{]\s*[\[{]|\[\s*"|\{\s*"', name_in_message="JSON"),
+    _UnreadFormat(r"(?i)<!doctype html|<html[\s>]", name_in_message="a web page"),
+    _UnreadFormat(r'(strict )?(di)?graph( [\w"]+)?\s*\{\s', name_in_message="Graphviz"),
+    _UnreadFormat(r"(?i)dl[\s,]+n\s*=", name_in_message="UCINET DL"),
+    _UnreadFormat(r"nodedef>", name_in_message="GDF"),
+)
 
 
 def read_edges(file: GraphFile) -> EdgeList:
-    file, found = _checked(file), EdgeList(Notes(file.path))
+    file = _checked(file)
+    edge_list = EdgeList(Notes(file.path))
     suffix = suffix_of(file.path)
     if suffix in (*parquet.SUFFIXES, *workbooks.SUFFIXES):
         file.refuse_options("separator", "comments", because="is no text file")
         if file.format in _READERS:
             file.refuse_options("format", because=f"is a table, and not {file.format}")
-        edge_tables.read_typed_table(file, found)
-        return found
+        edge_tables.read_typed_table(file, edge_list)
+        return edge_list
     if not (file.format or file.source):
         file = replace(file, format=_BY_SUFFIX.get(suffix) or _by_opening(file, suffix))
     if file.format in _READERS:
         unused = {"source", "header", "separator", "comments"} - _OPTIONS.get(file.format, set())
         file.refuse_options(*sorted(unused), because=f"is {file.format}, and no table")
-    _READERS.get(file.format, edge_tables.read_text_table)(file, found)
-    return found
+    read = _READERS.get(file.format, edge_tables.read_text_table)
+    read(file, edge_list)
+    return edge_list
 
 
 def _checked(file: GraphFile) -> GraphFile:
+    """Refuse options that conflict, and turn a separator's name into its character."""
     if bool(file.source) != bool(file.target) or (file.source and file.source == file.target):
-        raise InputError("--source and --target must name two different columns. Pass both.")
+        raise InputError(
+            f"{setting('source')} and {setting('target')} must name two different columns. "
+            "Set both."
+        )
     if file.directed and file.undirected:
-        raise InputError("--directed and --undirected exclude each other. Pass one.")
-    for option in file.named_amounts if file.unweighted else ():
-        raise InputError(f"--{option} and --unweighted exclude each other. Pass one.")
+        raise InputError(
+            f"{setting('directed', True)} and {setting('undirected', True)} exclude each other. "
+            "Use one."
+        )
+    if file.unweighted and file.named_amounts:
+        option = next(iter(file.named_amounts))
+        raise InputError(
+            f"{setting(option)} and {setting('unweighted', True)} exclude each other. Use one."
+        )
     separator = _SEPARATOR_NAMES.get(str(file.separator).lower(), file.separator)
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise InputError(f"--separator is {separator!r}. Give one character, or tab.")
+        raise InputError(f"{setting('separator')} is {separator!r}. Give one character, or tab.")
     return replace(file, separator=separator)
 
 
 def _by_opening(file: GraphFile, suffix: str) -> Format | None:
-    unread = suffix if suffix in _UNREAD_SUFFIXES else None
-    opening = "" if unread else opening_of(file.path, file.encoding)[:4096]
-    for kind, pattern in _UNREAD_OPENINGS.items():
-        unread = kind if re.match(pattern, opening) else unread
-    if unread:
-        raise InputError(
-            f"{file.path} is {unread}, which is not read as a graph. Save it as a CSV edge list "
-            "or as GraphML, or name its format with --format."
-        )
+    """The format that the file's first characters show, or None for a table."""
+    if suffix in _UNREAD_SUFFIXES:
+        raise _not_a_graph(file, suffix)
+    opening = opening_of(file.path, file.encoding)[:4096]
+    for unread in _UNREAD_FORMATS:
+        if re.match(unread.opening, opening):
+            raise _not_a_graph(file, unread.name_in_message)
     return next((kind for kind, pattern in _BY_OPENING.items() if re.match(pattern, opening)), None)
+
+
+def _not_a_graph(file: GraphFile, kind: str) -> InputError:
+    return InputError(
+        f"{file.path} is {kind}, which is not read as a graph. Save it as a CSV edge list "
+        f"or as GraphML, or name its format with {setting('format')}."
+    )

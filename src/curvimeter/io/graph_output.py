@@ -28,23 +28,25 @@ def write_network(network: Network, out: Path) -> None:
     if len(set(ids.values())) < len(network.nodes):
         raise InputError(f"two nodes would have one name in {out}. Rename one, or write Parquet.")
     as_gexf = out.suffix.lower() == ".gexf"
-    of_nodes = _typed([own for _, own in network.nodes], as_gexf)
-    of_nodes = list(map(_with_looks, of_nodes)) if as_gexf else of_nodes
-    of_edges = _typed([own for *_, own in network.edges], as_gexf)
+    node_attributes = _typed([attributes for _, attributes in network.nodes], as_gexf)
+    if as_gexf:
+        node_attributes = list(map(_with_looks, node_attributes))
+    edge_attributes = _typed([attributes for *_, attributes in network.edges], as_gexf)
     graph = nx.MultiDiGraph() if network.directed else nx.MultiGraph()
-    graph.add_nodes_from(zip(ids.values(), of_nodes, strict=True))
-    for at, ((source, target, _), own) in enumerate(zip(network.edges, of_edges, strict=True)):
-        graph.add_edges_from([(ids[source], ids[target], at, own)])
+    graph.add_nodes_from(zip(ids.values(), node_attributes, strict=True))
+    for key, (source, target, _) in enumerate(network.edges):
+        graph.add_edges_from([(ids[source], ids[target], key, edge_attributes[key])])
     simple = nx.DiGraph(graph) if network.directed else nx.Graph(graph)
     if simple.number_of_edges() == graph.number_of_edges():
         graph = simple
+    write = nx.write_gexf if as_gexf else nx.write_graphml_xml
     with replacing(out) as temporary, temporary.open("wb") as file:
-        (nx.write_gexf if as_gexf else nx.write_graphml_xml)(graph, file)
+        write(graph, file)
 
 
 def _typed(rows: list[Attributes], as_gexf: bool) -> list[Attributes]:
-    """Both formats give an attribute one type, and leave out what is missing."""
-    rows = [{n: x for n, x in row.items() if x is not None and x != "" and x == x} for row in rows]
+    """Give each attribute one type and leave out missing values, as both formats require."""
+    rows = [_without_missing(row) for row in rows]
     kinds: dict[str, set[type]] = {}
     for row in rows:
         for name, value in row.items():
@@ -59,12 +61,24 @@ def _typed(rows: list[Attributes], as_gexf: bool) -> list[Attributes]:
             return float(value)  # type: ignore[arg-type]
         return value if kinds[name] in ({bool}, {int}, {float}) else writable(str(value))
 
-    return [{title(name): typed(name, value) for name, value in row.items()} for row in rows]
+    def typed_row(row: Attributes) -> Attributes:
+        return {title(name): typed(name, value) for name, value in row.items()}
+
+    return [typed_row(row) for row in rows]
+
+
+def _without_missing(row: Attributes) -> Attributes:
+    return {
+        name: value
+        for name, value in row.items()
+        if value is not None and value != "" and value == value  # only NaN differs from itself
+    }
 
 
 def _with_looks(node: Attributes) -> Attributes:
-    """GEXF has elements of its own for a node's position, colour and size."""
-    numbers = {"z": 0.0} | {name: x for name, x in node.items() if isinstance(x, int | float)}
+    """Add a node's position, colour and size under `viz`, where GEXF has elements for them."""
+    numbers = {name: value for name, value in node.items() if isinstance(value, int | float)}
+    numbers.setdefault("z", 0.0)
     looks: Attributes = {}
     for element, names in LOOKS.items():
         if all(name in numbers for name in names.values()):

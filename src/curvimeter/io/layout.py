@@ -8,10 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from statistics import mode
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.cells import (
     Cells,
     NumberReader,
@@ -53,12 +53,15 @@ def is_marked(line: str) -> bool:
 
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
-    """A long preamble of comments does not use the sample up."""
-    sample, plain, characters = [], 0, 0
+    """The sample from which a layout is told. A long preamble of comments does not use it up."""
+    sample = []
+    unmarked = characters = 0
     for row in islice(rows, 10 * SAMPLE_ROWS):
         sample.append(row)
-        plain, characters = plain + (not is_marked(row.text)), characters + len(row.text)
-        if plain == SAMPLE_ROWS or (characters > SAMPLE_CHARACTERS and plain > 3):
+        characters += len(row.text)
+        if not is_marked(row.text):
+            unmarked += 1
+        if unmarked == SAMPLE_ROWS or (characters > SAMPLE_CHARACTERS and unmarked > 3):
             break
     return sample
 
@@ -67,22 +70,25 @@ def first_rows(rows: Iterable[Row]) -> list[Row]:
 
 
 def find_separator(lines: Callable[[], Iterable[str]], hints: Hints) -> str:
-    """The one under which a header names the wanted columns, or else that divides the rows."""
+    """The separator under which a header names the wanted columns, or else that divides rows."""
     if len(hints.separators) == 1:
         return hints.separators
     undivided = (Row(0, [line], line) for line in lines() if line.strip())
     head = [row.text for row in first_rows(undivided)]
-    tables: dict[str, Sequence[Row]]
-    tables = {sep: list(rows_in(head, sep, sep not in "\t ")) for sep in hints.separators}
-    named = {}
+    tables: dict[str, Sequence[Row]] = {
+        separator: list(rows_in(head, separator, quoted=separator not in "\t "))
+        for separator in hints.separators
+    }
+    header_ranks = {}  # the earliest header wins, and then the widest
     for separator, rows in tables.items():
-        if separator != " " and (header := _named_header(rows, hints, separator)):
-            named[separator] = header.line, -len(header.cells)
-    if named:
-        return min(named, key=named.__getitem__)
+        header = None if separator == " " else _named_header(rows, hints, separator)
+        if header:
+            header_ranks[separator] = header.line, -len(header.cells)
+    if header_ranks:
+        return min(header_ranks, key=lambda separator: header_ranks[separator])
 
     tables = {separator: _unmarked(rows) for separator, rows in tables.items()}
-    divided = {sep: sum(len(trimmed(row.cells)) > 1 for row in tables[sep]) for sep in tables}
+    divided = {separator: _count_divided(rows) for separator, rows in tables.items()}
     enough = max(max(divided.values()) / 2, 1)
     possible = [separator for separator in tables if divided[separator] >= enough]
     if any(_commas_are_decimal(tables[other]) for other in possible if other != ","):
@@ -94,7 +100,14 @@ def find_separator(lines: Callable[[], Iterable[str]], hints: Hints) -> str:
         cuts_lists = any("[" in cell and "]" not in cell for cell in cells)
         return divided[separator], 0 if cuts_lists else sum(map(is_number, cells))
 
-    return max(marks, key=evidence) if marks else (possible or hints.separators)[0]
+    if marks:
+        return max(marks, key=evidence)
+    return possible[0] if possible else hints.separators[0]
+
+
+def _count_divided(rows: Sequence[Row]) -> int:
+    """How many rows have more than one cell."""
+    return sum(len(trimmed(row.cells)) > 1 for row in rows)
 
 
 def _commas_are_decimal(rows: Sequence[Row]) -> bool:
@@ -103,11 +116,12 @@ def _commas_are_decimal(rows: Sequence[Row]) -> bool:
 
 
 def _unmarked(rows: Sequence[Row]) -> Sequence[Row]:
+    """The rows that do not begin as comments do, or all of them if every one does."""
     return [row for row in rows if not is_marked(row.text)] or rows
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
-    """Of equally common widths the last one's, since titles come first."""
+    """The commonest width. In a tie the later rows win, since titles come first."""
     return mode([len(trimmed(row.cells)) for row in reversed(_unmarked(rows))] or [0])
 
 
@@ -115,43 +129,56 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 
 def _named_header(rows: Sequence[Row], hints: Hints, separator: str) -> Row | None:
-    """The first row that names the wanted columns, if it fits the rows below and follows none."""
-    for at, row in enumerate(rows[:TITLE_ROWS] if hints.header is not False else []):
+    """The first row that names the wanted columns, fits the rows below, and follows no data."""
+    if hints.header is False:
+        return None
+    for index, row in enumerate(rows[:TITLE_ROWS]):
         readings = [row.cells]
-        if marked := is_marked(row.text):  # `np.savetxt` writes its header as a comment
+        marked = is_marked(row.text)
+        if marked:  # `np.savetxt` writes its header as a comment
             first = row.cells[0].lstrip("#% ")
             readings.append([first, *row.cells[1:]] if first else row.cells[1:])
         for cells in filter(hints.names, readings):
-            width, usual = len(trimmed(cells)), _usual_width(rows[at + 1 :])
+            below = rows[index + 1 :]
+            width = len(trimmed(cells))
+            usual = _usual_width(below)
             # A comment, or a sentence cut at its spaces, can hold any word.
-            if marked or separator == " ":
-                fits = usual in (0, width, width + (not marked))
+            if marked:
+                fits = usual in (0, width)
+            elif separator == " ":
+                fits = usual in (0, width, width + 1)
             else:
-                fits = usual != 1 or width == 1 or any(own.cells[1:] for own in rows[at + 1 :])
-            if fits and not _follows_data(rows, at):
+                fits = usual != 1 or width == 1 or any(len(other.cells) > 1 for other in below)
+            if fits and not _follows_data(rows, index):
                 return row._replace(cells=cells)
     return None
 
 
-def _follows_data(rows: Sequence[Row], at: int) -> bool:
-    """A row as wide stands above, and it or this one is like the rows below."""
-    own, below = trimmed(rows[at].cells), [trimmed(row.cells) for row in rows[at + 1 :]]
-    above = [row.cells for row in rows[:at] if not is_marked(row.text)]
-    above = [cells for cells in above if sum(map(bool, cells)) >= max(sum(map(bool, own)), 2)]
+def _follows_data(rows: Sequence[Row], index: int) -> bool:
+    """Whether a row as full stands above this one, and either of the two looks like data."""
+    candidate = trimmed(rows[index].cells)
+    least_filled = max(sum(map(bool, candidate)), 2)
+    above = [row.cells for row in rows[:index] if not is_marked(row.text)]
+    above = [cells for cells in above if sum(map(bool, cells)) >= least_filled]
     if not above:
         return False
-    others = [*above, *(cells for cells in below if cells != own)]
-    uses = Counter(cell for cells in (own, *others) for cell in {*cells} if cell)
-    return (
-        any(is_number(cell) or cell.endswith((".", "!")) or cell.count(" ") > 4 for cell in own)
-        or any(uses[cell] > 1 and not is_number(cell) for cells in (own, *above) for cell in cells)
-        or any(map(all_numbers, above))
+    below = [trimmed(row.cells) for row in rows[index + 1 :]]
+    below = [cells for cells in below if cells != candidate]
+    rows_with: Counter[str] = Counter()
+    for cells in candidate, *above, *below:
+        rows_with.update(set(cells) - {""})
+    has_number_or_prose = any(
+        is_number(cell) or cell.endswith((".", "!")) or cell.count(" ") > 4 for cell in candidate
     )
+    has_recurring_name = any(
+        rows_with[cell] > 1 and not is_number(cell) for cell in chain(candidate, *above)
+    )
+    return has_number_or_prose or has_recurring_name or any(map(all_numbers, above))
 
 
 def _is_title(cells: Cells, below: Sequence[Row], width: int) -> bool:
     filled = [cell for cell in cells if cell]
-    has_empty_corner = len(cells) == width == len(filled) + 1 > 3
+    has_empty_corner = width > 3 and len(cells) == width and len(filled) == width - 1
     if len(trimmed(cells)) == width or has_empty_corner:
         return False
     if len(filled) == 1:
@@ -162,7 +189,11 @@ def _is_title(cells: Cells, below: Sequence[Row], width: int) -> bool:
 
 def _heads(cells: Cells, body: Sequence[Cells]) -> bool:
     """Whether the data shows that a row is a header, whatever its names."""
-    pairs = [pair for pair in zip(cells, columns_of(body), strict=False) if pair[0] or any(pair[1])]
+    pairs = [
+        (name, column)
+        for name, column in zip(cells, columns_of(body), strict=False)
+        if name or any(column)
+    ]
     over_numbers = [name for name, column in pairs if all_numbers(column) and any(column)]
     names = [name for name, _ in pairs]
     if len(set(names)) == len(names) > 2:
@@ -176,11 +207,12 @@ def _heads(cells: Cells, body: Sequence[Cells]) -> bool:
         hollow = is_hollow_square(columns)
         if hollow and words == names[:1]:  # a matrix with numbers for labels, and a named corner
             return True
-        measured = all(any(map(is_fraction, own)) for own in columns)
+        measured = all(any(map(is_fraction, column)) for column in columns)
         return len(columns) > 1 and counts_up(list(numbered)) and (hollow or measured)
     in_body = {cell for row in body for cell in row}
     others = [name for name in names if name not in words]
-    return len(words) > 1 or (len(words) == 1 and not (others and in_body.issuperset(others)))
+    others_recur = bool(others) and in_body.issuperset(others)
+    return len(words) > 1 or (len(words) == 1 and not others_recur)
 
 
 def _labels_rows(names: Cells, body: Sequence[Cells]) -> bool:
@@ -193,7 +225,7 @@ def _labels_rows(names: Cells, body: Sequence[Cells]) -> bool:
 
 
 def _lacks_its_corner(header: Row, body: Sequence[Cells]) -> bool:
-    """R names no column of row names, so its header is one cell short."""
+    """Whether the header is one cell short, as R leaves it over a column of row names."""
     columns = columns_of(body)
     if len(body) < 2 or {len(cells) for cells in body} != {len(header.cells) + 1}:
         return False
@@ -212,7 +244,9 @@ class Layout:
     def __init__(
         self, source: Callable[[], Iterator[Row]], separator: str, hints: Hints, notes: Notes
     ) -> None:
-        self._source, self._hints, self._notes = source, hints, notes
+        self._source = source
+        self._hints = hints
+        self._notes = notes
         self._spaced = separator == " "
         sample = [self._cut(row) for row in first_rows(source())]
         self._fenced = bool(sample) and sample[0].text.startswith(_FENCE)
@@ -226,7 +260,7 @@ class Layout:
             self.first_line = header.line + 1
             below = [row for row in sample if row.line >= self.first_line]
             short = _lacks_its_corner(header, [row.cells for row in _unmarked(below)])
-            self.header = [""] * short + header.cells
+            self.header = ["", *header.cells] if short else list(header.cells)
         for row in sample:
             if row.line < (header.line if header else self.first_line):
                 notes.pass_over("comments" if is_marked(row.text) else "title lines", row.line)
@@ -239,7 +273,7 @@ class Layout:
     def rows(self) -> Iterator[Row]:
         # In a graph of words, a row that equals the header can be an edge.
         header_may_recur = len(self.header) == 2 and any(map(self._seen.get, self.header))
-        last = None
+        last = None  # held back, since the final row may be a total
         for row in self._source():
             if row.line < self.first_line or self._is_fence(row):
                 continue
@@ -265,18 +299,23 @@ class Layout:
             yield last
 
     def _learn_from(self, rows: Sequence[Row]) -> None:
+        """Note the table's width, which columns hold numbers, and how often each cell occurs."""
         self.width = len(trimmed(self.header)) or _usual_width(rows)
         body = [row.cells for row in _unmarked(rows) if row.cells != self.header]
         self._numeric = [mostly_numbers(column) for column in columns_of(body)]
         self._sampled_to = rows[-1].line if rows else 0
-        # The first cell of a marked line is the one in doubt.
-        data = (row.cells[is_marked(row.text) :] for row in rows if row.cells != self.header)
-        self._seen = Counter(cell for cells in data for cell in cells if cell)
+        self._seen: Counter[str] = Counter()
+        for row in rows:
+            if row.cells != self.header:
+                # The first cell of a marked line is the one in doubt.
+                cells = row.cells[1:] if is_marked(row.text) else row.cells
+                self._seen.update(filter(None, cells))
 
     def _unnamed_header(self, sample: Sequence[Row]) -> Row | None:
-        """Also finds the first line below the titles."""
-        for at, row in enumerate(sample):
-            self.first_line, below = row.line, sample[at + 1 :]
+        """The header that the data alone shows, if any. It moves `first_line` past the titles."""
+        for index, row in enumerate(sample):
+            self.first_line = row.line
+            below = sample[index + 1 :]
             if self._is_comment(row):
                 continue
             body = [other.cells for other in _unmarked(below)]
@@ -296,11 +335,11 @@ class Layout:
     # Rows that are no data.
 
     def _is_fence(self, row: Row) -> bool:
-        """Around a table that was copied from Markdown."""
+        """Whether the row opens or closes a table that was copied from Markdown."""
         return self._fenced and row.text.startswith(_FENCE)
 
     def _is_comment(self, row: Row) -> bool:
-        """A marked line is data if it is as wide as a row, and other rows confirm it."""
+        """Whether to skip a marked line. It is data if as wide as a row and confirmed by others."""
         if self._hints.comments is False or not is_marked(row.text):
             return False
         first, *rest = row.cells
@@ -314,23 +353,24 @@ class Layout:
         if any(numeric and cell and not is_number(cell) for cell, numeric in expected[1:]):
             return True
         like_prose = first in ("#", "%") or first[1] in "#% "
-        if self._hints.comments or (like_prose and not any(self._seen[c] > 1 for c in rest)):
+        if self._hints.comments or (like_prose and not any(self._seen[cell] > 1 for cell in rest)):
             return True
         raise self._comment_or_data(row)
 
     def _comment_or_data(self, row: Row) -> InputError:
         return InputError(
             f"{self._notes.subject} line {row.line} ({row.text.strip()[:40]}) may hold a comment, "
-            "or a name with # or % in it. Pass --comments for the first, or --no-comments."
+            f"or a name with # or % in it. Use {setting('comments', True)} for the first, "
+            f"or {setting('comments', False)}."
         )
 
     def _cut(self, row: Row, after: int = 0) -> Row:
-        """Without a remark that follows the row's cells. Between spaces it may follow any two."""
+        """Drop a remark that follows `after` cells, or any two where spaces separate them."""
         after = 2 if self._spaced else after
         if after and self._hints.comments is not False and "#" in row.text:
-            for at, cell in enumerate(row.cells[after:], after):
+            for place, cell in enumerate(row.cells[after:], after):
                 if cell == "#" or cell.startswith("# "):
-                    return row._replace(cells=row.cells[:at])
+                    return row._replace(cells=row.cells[:place])
         return row
 
     def _without_remark(self, row: Row) -> Row:
@@ -349,30 +389,36 @@ class Layout:
         return row._replace(cells=[*cells, last])
 
     def _holds_units(self, cells: Cells, following: Cells) -> bool:
-        """Of the first row below a header. A Markdown table has its dashes there."""
+        """Whether the first row below a header gives units, or is a Markdown table's dashes."""
         pairs = list(zip(cells, self._numeric, strict=False))
+        like_units = all(
+            not is_number(cell) if numeric else _UNIT.fullmatch(cell) for cell, numeric in pairs
+        )
         return (
             len(pairs) > 1
+            and like_units
             and not all(map(_UNIT.fullmatch, following))
-            and all(not is_number(c) if numeric else _UNIT.fullmatch(c) for c, numeric in pairs)
             and not any(self._seen[cell] > cells.count(cell) for cell in cells)
         )
 
     def _is_total(self, last: Row) -> bool:
-        """Its name proposes it, and it is unlike the other rows or adds them up."""
-        filled = {at: cell for at, cell in enumerate(last.cells) if cell}
-        (label_at, label), *amounts = filled.items()
-        own_count = last.line <= self._sampled_to
-        if not (TOTAL.fullmatch(label) and amounts and self._seen[label] <= own_count):
+        """Whether the last row is named as a total, and is unlike the others or adds them up."""
+        filled = [(place, cell) for place, cell in enumerate(last.cells) if cell]
+        (label_place, label), *amounts = filled
+        uses_in_last = 1 if last.line <= self._sampled_to else 0  # among those in `_seen`
+        if not (TOTAL.fullmatch(label) and amounts and self._seen[label] <= uses_in_last):
             return False
         if not all(is_number(cell) for _, cell in amounts):
             return False
-        numeric = {at for at, is_numeric in enumerate(self._numeric) if is_numeric}
-        misplaced = any(at not in numeric and self._seen[c] <= own_count for at, c in amounts)
-        if misplaced or label_at in numeric or len(filled) < self.width - label_at:
+        numeric = {place for place, is_numeric in enumerate(self._numeric) if is_numeric}
+        misplaced = any(
+            place not in numeric and self._seen[cell] <= uses_in_last for place, cell in amounts
+        )
+        if misplaced or label_place in numeric or len(filled) < self.width - label_place:
             return True
-        place, number = amounts[-1][0], NumberReader()
+        place, stated_total = amounts[-1]
+        read_number = NumberReader()
         rows = (row for row in self._source() if self.first_line <= row.line < last.line)
-        above = ("".join(row.cells[place : place + 1]) for row in rows)
-        total = sum(number(cell) for cell in above if is_number(cell))
-        return bool(abs(total - number(amounts[-1][1])) <= 0.01 * max(abs(total), 1))
+        above = (row.cells[place] for row in rows if place < len(row.cells))
+        total = sum(read_number(cell) for cell in above if is_number(cell))
+        return bool(abs(total - read_number(stated_total)) <= 0.01 * max(abs(total), 1))
