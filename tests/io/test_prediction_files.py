@@ -88,7 +88,9 @@ def laid_out(seed, draw):
     score, scale = draw.choice(["confidence", "probability", "score"]), draw.choice([1, 1, 100])
 
     def by_class(pattern, values):
-        return {pattern.format(name): own for name, own in zip(called, values.T, strict=False)}
+        return {
+            pattern.format(name): column for name, column in zip(called, values.T, strict=False)
+        }
 
     of_the_top = [
         {score: scale * confidence} | right,
@@ -179,8 +181,8 @@ def test_tokens_are_grouped_by_sequence_and_must_be_shifted(tmp_path):
     labels = STREAM.integers(5, size=(20, 12))
     logits = STREAM.normal(size=(20, 12, 5)) + 3 * np.eye(5)[labels]
     np.savez(tmp_path / "a.npz", predictions=logits, label_ids=np.where(labels, labels, -100))
-    found = report(tmp_path / "a.npz")
-    assert (found.groups, found.predictions) == (20, np.count_nonzero(labels))
+    result = report(tmp_path / "a.npz")
+    assert (result.groups, result.predictions) == (20, np.count_nonzero(labels))
     np.savez(tmp_path / "a.npz", logits=logits, labels=np.roll(labels, 1, axis=1))
     with pytest.raises(InputError, match="causal"):
         report(tmp_path / "a.npz")

@@ -45,10 +45,10 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_gives_the_same_vectors(tmp_path, name):
     WRITERS[name](tmp_path / name)
-    found = read_vectors(tmp_path / name)
-    np.testing.assert_array_equal(found.values, VALUES)
+    vectors = read_vectors(tmp_path / name)
+    np.testing.assert_array_equal(vectors.values, VALUES)
     if name.startswith(("a.npz", "lists", "glove", "word2")):
-        assert found.names_and_labels()[0] == WORDS
+        assert vectors.names_and_labels()[0] == WORDS
 
 
 def laid_out(values, draw):
@@ -77,11 +77,11 @@ def test_vectors_in_any_layout_read_back_the_same_or_are_refused(tmp_path):
         values = np.random.default_rng(seed).normal(size=(30, draw.randint(2, 6))).round(6)
         path = saved(laid_out(values, draw), tmp_path / str(seed), draw, needs_header=False)
         try:
-            found = read_vectors(path).values
+            coordinates = read_vectors(path).values
         except InputError:
             continue
-        assert found.shape == values.shape, (seed, path.read_bytes()[:300])
-        np.testing.assert_allclose(found, values, rtol=1e-9)
+        assert coordinates.shape == values.shape, (seed, path.read_bytes()[:300])
+        np.testing.assert_allclose(coordinates, values, rtol=1e-9)
         same += 1
     assert same >= 360
 
@@ -99,11 +99,11 @@ def test_vectors_in_any_layout_read_back_the_same_or_are_refused(tmp_path):
     ],
 )
 def test_only_the_coordinates_are_read(name, shape):
-    found = read_vectors(CASES / "vectors" / name).values
-    assert found.shape == shape
+    coordinates = read_vectors(CASES / "vectors" / name).values
+    assert coordinates.shape == shape
     if shape == (200, 6):
         expected = np.loadtxt(CASES / "vectors/projector_vectors.tsv")
-        np.testing.assert_array_equal(found, expected)
+        np.testing.assert_array_equal(coordinates, expected)
 
 
 @pytest.mark.parametrize(

@@ -32,14 +32,17 @@ class Said(NamedTuple):
 
 
 def as_chances(scores: np.ndarray, said: Said) -> tuple[np.ndarray, Scale]:
-    """One score for each prediction, from 0 to 1."""
-    if (bad := np.isnan(scores)).any():
+    """Each prediction's score as a chance from 0 to 1, and the scale in which it was read."""
+    bad = np.isnan(scores)
+    if bad.any():
         raise InputError(f"prediction {bad.argmax() + 1:,} holds NaN. Remove it.")
-    scale, scores = said.stated or _scale_of_scores(scores, said.proposed), scores.astype(float)
-    convert = {"percent": lambda x: x / 100, "logit": expit, "logprob": np.exp}
+    scale = said.stated or _scale_of_scores(scores, said.proposed)
+    scores = scores.astype(float)
+    convert = {"percent": lambda percent: percent / 100, "logit": expit, "logprob": np.exp}
     with np.errstate(over="ignore"):
         chances = convert.get(scale, np.asarray)(scores)
-    if not (valid := (chances >= -ROUNDING) & (chances <= 1 + ROUNDING)).all():
+    valid = (chances >= -ROUNDING) & (chances <= 1 + ROUNDING)
+    if not valid.all():
         raise InputError(
             f"every confidence must lie in [0, 1], but prediction {valid.argmin() + 1:,} of "
             f"{len(scores):,} has {scores[valid.argmin()]:.10g}. {said.cure}"
@@ -48,10 +51,12 @@ def as_chances(scores: np.ndarray, said: Said) -> tuple[np.ndarray, Scale]:
 
 
 def top_classes(rows: np.ndarray, said: Said) -> tuple[np.ndarray, np.ndarray, Scale]:
-    """Of scores `[n, classes]`: the probability of each row's top class, and that class."""
-    if (bad := ~np.isfinite(rows.max(axis=1))).any():
+    """From scores `[n, classes]`: each row's top probability, its class, and the scale read."""
+    bad = ~np.isfinite(rows.max(axis=1))
+    if bad.any():
         raise InputError(f"prediction {bad.argmax() + 1:,} holds NaN or an infinity. Remove it.")
-    sums, positive = rows.sum(axis=1, dtype=float), rows.min(axis=1) >= -ROUNDING
+    sums = rows.sum(axis=1, dtype=float)
+    positive = rows.min(axis=1) >= -ROUNDING
     adds_up: dict[Scale, np.ndarray] = {
         "probability": positive & (np.abs(sums - 1) <= _SUM_ROUNDING),
         "percent": positive & (np.abs(sums / 100 - 1) <= _SUM_ROUNDING),
@@ -59,14 +64,14 @@ def top_classes(rows: np.ndarray, said: Said) -> tuple[np.ndarray, np.ndarray, S
     scale = said.stated or _scale_of_rows(rows, adds_up, said)
     if scale not in adds_up:
         parts = blocks(len(rows), 1 + 2**22 // rows.shape[1])
-        top = np.concatenate([softmax(rows[own].astype(float), axis=1).max(1) for own in parts])
+        top = np.concatenate([softmax(rows[part].astype(float), axis=1).max(1) for part in parts])
         return top, rows.argmax(axis=1), scale
     total = 100 if scale == "percent" else 1
     if not adds_up[scale].all():
-        at = adds_up[scale].argmin()
+        first_bad = adds_up[scale].argmin()
         raise InputError(
-            f"the scores of prediction {at + 1:,} are no {SCALE_WORDS[scale]} that add up to "
-            f"{total}: they make {sums[at]:.4g}. {said.cure}"
+            f"the scores of prediction {first_bad + 1:,} are no {SCALE_WORDS[scale]} that add "
+            f"up to {total}: they make {sums[first_bad]:.4g}. {said.cure}"
         )
     return (rows.max(axis=1).astype(float) / total).clip(0, 1), rows.argmax(axis=1), scale
 

@@ -38,9 +38,11 @@ class VectorFile:
 
 def names_and_labels(texts: dict[str, list[str]], chosen: str | None = None) -> tuple[Texts, Texts]:
     """Names are the first column whose cells mostly differ, and labels the first other one."""
-    naming = [key for key, own in texts.items() if 2 * len(set(own)) > len(own)]
+    naming = [key for key, cells in texts.items() if 2 * len(set(cells)) > len(cells)]
     chosen = chosen or next((key for key in texts if key not in naming), None)
-    return texts[naming[0]] if naming else None, texts[chosen] if chosen else None
+    names = texts[naming[0]] if naming else None
+    labels = texts[chosen] if chosen else None
+    return names, labels
 
 
 def read_vectors(
@@ -50,7 +52,8 @@ def read_vectors(
     columns: str | None = None,
     encoding: str = "utf-8",
 ) -> VectorFile:
-    notes, suffix = Notes(path), suffix_of(path)
+    notes = Notes(path)
+    suffix = suffix_of(path)
     if suffix in _PICKLES:
         raise InputError(
             f"{path} is binary or pickled, and pickles are never loaded. "
@@ -58,33 +61,35 @@ def read_vectors(
         )
     if suffix not in (".npy", ".npz", ".safetensors"):
         table, promised = vector_tables.open_vector_table(path, encoding, notes)
-        found = _from_table(table, array, label_column, columns, promised)
+        vectors = _from_table(table, array, label_column, columns, promised)
     elif columns or (array and suffix == ".npy"):
         option = "columns" if columns else "array"
         raise InputError(f"{path} has no named {option} to choose. Leave {setting(option)} out.")
     else:
-        found, named = _binary(path, suffix, array, notes), label_column
-        found.label_column = named and match_column(named, list(found.texts))
-        if named and not found.label_column:
-            missing = MissingColumnError(path, named, list(found.texts))
-            raise InputError(f"{missing} Name one that holds labels, or a file of them.")
-    if len(found.values.shape) != 2:
+        vectors = _binary(path, suffix, array, notes)
+        if label_column:
+            vectors.label_column = match_column(label_column, list(vectors.texts))
+            if not vectors.label_column:
+                missing = MissingColumnError(path, label_column, list(vectors.texts))
+                raise InputError(f"{missing} Name one that holds labels, or a file of them.")
+    if len(vectors.values.shape) != 2:
         raise InputError(
-            f"{path} has shape {tuple(found.values.shape)}. Give a row for each vector."
+            f"{path} has shape {tuple(vectors.values.shape)}. Give a row for each vector."
         )
-    besides = f", beside {', '.join(list(found.texts)[:12])}" if found.texts else ""
-    notes.say("{:,} rows of {:,} numbers".format(*found.values.shape) + besides)
-    return found
+    besides = f", beside {', '.join(list(vectors.texts)[:12])}" if vectors.texts else ""
+    rows, width = vectors.values.shape
+    notes.say(f"{rows:,} rows of {width:,} numbers{besides}")
+    return vectors
 
 
 def read_labels(path: Path, encoding: str, count: int) -> tuple[Texts, Texts]:
-    """Names and labels: a label on each line, or a table with a header."""
+    """Read names and labels from a file with a label on each line, or a table with a header."""
     lines = [line.removesuffix("\n") for line in read_lines(path, encoding)]
     filled = [line for line in lines if line.strip()]
     if count in (len(lines), len(filled)):
         return None, lines if len(lines) == count else filled
     table = open_table(path, encoding, Hints(separators=SEPARATORS, header=True), Notes(path))
-    texts = {table.heading(at): table.column(at) for at in range(table.width)}
+    texts = {table.heading(place): table.column(place) for place in range(table.width)}
     headed = table.width > 1 or match_column("label", table.header)
     if not headed or len(next(iter(texts.values()))) != count:
         raise InputError(
@@ -97,19 +102,20 @@ def read_labels(path: Path, encoding: str, count: int) -> tuple[Texts, Texts]:
 def _from_table(
     table: Table, array: str | None, label: str | None, columns: str | None, promised: int | None
 ) -> VectorFile:
-    label_at = column_place(table.place, table.header, label, "label_column") if label else None
-    if label_at is not None and label_at not in table.sampled_columns:
+    label_place = column_place(table.place, table.header, label, "label_column") if label else None
+    if label_place is not None and label_place not in table.sampled_columns:
         raise InputError(f"{table.place} has no column {label}. Name one that holds labels.")
-    names = {at: table.name_of(at).strip('"') for at in table.sampled_columns}
-    lists = {names[at]: at for at in vector_tables.list_columns(table)}
+    names = {place: table.name_of(place).strip('"') for place in table.sampled_columns}
+    lists = {names[place]: place for place in vector_tables.list_columns(table)}
     if array and (columns or not lists):
         raise InputError(f"{table.place} has no list to choose. Leave {setting('array')} out.")
     if columns:
         used = vector_tables.chosen_columns(table, columns)
     elif lists:
-        used = [lists[_choice(table.place, dict.fromkeys(lists, (0, 0)), array)]]
+        shapes = dict.fromkeys(lists, (0, 0))  # any two axes make it a table to choose from
+        used = [lists[_choice(table.place, shapes, array)]]
     else:
-        used = vector_tables.coordinate_columns(table, label_at)
+        used = vector_tables.coordinate_columns(table, label_place)
     values = table.numbers(used)
     if promised not in (None, len(values)):
         raise InputError(
@@ -118,8 +124,12 @@ def _from_table(
         )
     others = sorted(names.keys() - {*used, *lists.values()})
     rows = [row.cells for row in table.cells(others)] if others else []
-    texts = {names[at]: [str(cells[n]) for cells in rows] for n, at in enumerate(others)}
-    return VectorFile(values, table.notes, texts, None if label_at is None else names[label_at])
+    texts = {}
+    for index, place in enumerate(others):
+        texts[names[place]] = [str(cells[index]) for cells in rows]
+    return VectorFile(
+        values, table.notes, texts, None if label_place is None else names[label_place]
+    )
 
 
 def read_tensor(path: Path, name: str | None) -> np.ndarray:
@@ -167,12 +177,12 @@ def _binary(path: Path, suffix: str, array: str | None, notes: Notes) -> VectorF
 
 
 def _shape(place: object, stream: IO[bytes]) -> tuple[int, ...]:
-    formats = np.lib.format
-    wide = formats.read_magic(stream) != (1, 0)
-    shape, _, kind = (formats.read_array_header_2_0 if wide else formats.read_array_header_1_0)(
-        stream
-    )
-    if kind.hasobject:
+    """The shape that an `.npy` header states. An array of pickled objects is refused."""
+    if np.lib.format.read_magic(stream) == (1, 0):
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+    else:
+        shape, _, dtype = np.lib.format.read_array_header_2_0(stream)
+    if dtype.hasobject:
         raise InputError(
             f"{place} holds pickled objects, which are never loaded. "
             "Save an array of numbers whose rows are equally long."
@@ -181,9 +191,10 @@ def _shape(place: object, stream: IO[bytes]) -> tuple[int, ...]:
 
 
 def _archive(path: Path, stream: IO[bytes], array: str | None, notes: Notes) -> VectorFile:
-    """One table, and each list that has an entry for every row."""
+    """Read one table of an `.npz` file, and each list that has an entry for every row."""
     with np.load(stream) as arrays:
-        shapes, pickled = {}, []
+        shapes = {}
+        pickled = []  # the error of each array that cannot be loaded
         for member in arrays.zip.infolist():
             name = member.filename.removesuffix(".npy")
             limits.check_numbers(member.file_size // 8, path)
@@ -201,10 +212,13 @@ def _archive(path: Path, stream: IO[bytes], array: str | None, notes: Notes) -> 
 
 
 def _choice(path: object, shapes: Mapping[str, Sequence[int]], wanted: str | None) -> str:
+    """The name of the wanted array with two axes, or of the only one."""
     tables = [name for name, shape in shapes.items() if len(shape) == 2]
-    if found := match_column(wanted, tables) if wanted else tables[0] if len(tables) == 1 else None:
-        return found
     if not tables:
         raise InputError(f"{path} holds no array with a row for each vector. Save one.")
-    listed = ", ".join(tables[:6]) + ", ..." * (len(tables) > 6)
+    only = tables[0] if len(tables) == 1 else None
+    chosen = match_column(wanted, tables) if wanted else only
+    if chosen:
+        return chosen
+    listed = ", ".join(tables[:6]) + (", ..." if len(tables) > 6 else "")
     raise InputError(f"{path} holds the tables {listed}. Choose one with {setting('array')}.")

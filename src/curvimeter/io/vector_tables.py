@@ -31,60 +31,71 @@ _ABOUT_A_ROW = re.compile(
 )
 _NUMBERED = re.compile(r"(\D*)\d+")  # emb_0, emb_1...
 _LIST = re.compile(r"\[\s*[-+.\d].*\]$", re.DOTALL)
-_CHOOSE = f"Set {setting('columns')} to the coordinates, such as 2-7 or emb_*."
+_COLUMNS_CURE = f"Set {setting('columns')} to the coordinates, such as 2-7 or emb_*."
 
 
 def open_vector_table(path: Path, encoding: str, notes: Notes) -> tuple[Table, int | None]:
-    """With the number of rows that the file promises, if it does."""
+    """The file's table, and the number of rows that its first line promises, if it does."""
     if suffix_of(path) not in TABLE_SUFFIXES:
-        head = [row.cells for row in islice(rows_in(read_lines(path, encoding), " ", False), 8)]
-        if len(head) > 3 and all(len(a) + 1 == len(b) for a, b in pairwise(head[1:])):
+        spaced_rows = rows_in(read_lines(path, encoding), " ", quoted=False)
+        head = [row.cells for row in islice(spaced_rows, 8)]
+        rows_grow = all(len(above) + 1 == len(below) for above, below in pairwise(head[1:]))
+        if len(head) > 3 and rows_grow:
             raise InputError(f"{path} holds one triangle of distances. Save the whole square.")
-        if head[1:] and len(head[0]) == 2 < len(head[1]) and "".join(head[0]).isdecimal():
-            return _word2vec(path, encoding, notes, int(head[0][1]), head[1]), int(head[0][0])
-    table = open_table(path, encoding, hints := Hints(comments=True), notes)
+        two_over_more = len(head) > 1 and len(head[0]) == 2 and len(head[1]) > 2
+        if two_over_more and "".join(head[0]).isdecimal():
+            promised, width = head[0]
+            return _word2vec(path, encoding, notes, int(width), head[1]), int(promised)
+    hints = Hints(comments=True)
+    table = open_table(path, encoding, hints, notes)
     if not table.sample:
         raise InputError(f"{path} holds no vectors. Give one on each line.")
-    if not table.header and any(_LIST.match(c[-1]) and not _LIST.match(c[0]) for c in _all(table)):
+    if not table.header and any(map(_is_name_over_lists, _sampled_cells(table))):
         return open_table(path, encoding, replace(hints, header=True), notes), None
-    if table.separator == " " and not (table.header or mostly_numbers(_all(table)[0])):
+    if table.separator == " " and not (table.header or mostly_numbers(_sampled_cells(table)[0])):
         rows = table.rows
         table = replace(table, rows=lambda: _with_whole_names(rows(), table.width - 1))
     return table, None
 
 
+def _is_name_over_lists(column: Sequence[str]) -> bool:
+    return bool(_LIST.match(column[-1])) and not _LIST.match(column[0])
+
+
 def list_columns(table: Table) -> list[int]:
-    return [at for at, cells in table.sampled_columns.items() if any(map(_LIST.match, cells))]
+    return [place for place, cells in table.sampled_columns.items() if any(map(_LIST.match, cells))]
 
 
 def chosen_columns(table: Table, choice: str) -> list[int]:
-    """From names, patterns, numbers and ranges of numbers, with commas between them."""
+    """The places that `choice` lists, with commas between names, patterns, numbers or ranges."""
     places: list[int] = []
     for part in map(str.strip, choice.split(",")):
-        matching = [at for at, name in enumerate(table.header) if fnmatch(name, part)]
+        matching = [place for place, name in enumerate(table.header) if fnmatch(name, part)]
         if span := re.fullmatch(r"([1-9]\d{0,8})-(\d{1,9})", part):
             places += range(int(span[1]) - 1, min(int(span[2]), table.width + 1))
         else:
             places += matching or [column_place(table.place, table.header, part, "columns")]
     if not places or max(places) >= table.width:
-        raise InputError(f"{table.place} has {table.width} columns. {_CHOOSE}")
+        raise InputError(f"{table.place} has {table.width} columns. {_COLUMNS_CURE}")
     return places
 
 
 def coordinate_columns(table: Table, label: int | None) -> list[int]:
     """The columns of numbers, but for those that a name or the data shows to describe the rows."""
     columns = table.sampled_columns
-    for at, cells in columns.items():
+    for place, cells in columns.items():
         if not mostly_numbers(cells) and mostly_numbers(cell.strip("[](),") for cell in cells):
             raise InputError(
-                f"{table.place} has numbers among brackets in {table.name_of(at)}. "
+                f"{table.place} has numbers among brackets in {table.name_of(place)}. "
                 "Put each list inside double quotes, or leave the brackets out."
             )
-    numeric = [at for at, cells in columns.items() if mostly_numbers(cells) and at != label]
+    numeric = [
+        place for place, cells in columns.items() if mostly_numbers(cells) and place != label
+    ]
     if table.header:
-        numeric = [at for at in numeric if not _describes_rows(table, at)]
+        numeric = [place for place in numeric if not _describes_rows(table, place)]
     first = min(columns)
-    whole = {at for at in numeric if not any(map(is_fraction, columns[at]))}
+    whole = {place for place in numeric if not any(map(is_fraction, columns[place]))}
     if first in numeric and _names_rows(table, first, whole == {first}):
         numeric.remove(first)
     if not numeric:
@@ -96,43 +107,46 @@ def coordinate_columns(table: Table, label: int | None) -> list[int]:
 
 
 def _refuse_whole_numbers_at_the_ends(table: Table, numeric: list[int], whole: set[int]) -> None:
-    """Ids and labels stand around the measurements. Zeros among them are sparse coordinates."""
-    odd, measured = whole.intersection(numeric), [at for at in numeric if at not in whole]
-    if not odd or len(measured) < 2 or len(table.sample) <= 20:
+    """Refuse columns of whole numbers around the measurements, which may be ids or labels."""
+    doubtful = whole.intersection(numeric)
+    measured = [place for place in numeric if place not in whole]
+    if not doubtful or len(measured) < 2 or len(table.sample) <= 20:
         return
-    if not any(measured[0] < at < measured[-1] for at in odd):
+    # Whole numbers among the measurements are the zeros of sparse coordinates.
+    if not any(measured[0] < place < measured[-1] for place in doubtful):
         raise InputError(
-            f"{table.place} has only whole numbers in {table.name_of(min(odd))}, so they may be "
-            f"labels or a coordinate. If they are labels, pass --labels {min(odd) + 1}. {_CHOOSE}"
+            f"{table.place} has only whole numbers in {table.name_of(min(doubtful))}, so they "
+            "may be labels or a coordinate. If they are labels, "
+            f"use {setting('label_column', str(min(doubtful) + 1))}. {_COLUMNS_CURE}"
         )
 
 
-def _all(table: Table) -> list[tuple[str, ...]]:
+def _sampled_cells(table: Table) -> list[tuple[str, ...]]:
     return list(table.sampled_columns.values())
 
 
 def _describes_rows(table: Table, column: int) -> bool:
-    """By its name. One with no name is pandas' index, unless it holds measurements."""
+    """Whether a column is named like an id or a label, or is pandas' unnamed index."""
     if name := as_label(table.heading(column)):
         return _ABOUT_A_ROW.fullmatch(name) is not None
     return not any(map(is_fraction, table.sampled_columns[column]))
 
 
 def _names_rows(table: Table, first: int, only_whole: bool) -> bool:
-    """Row numbers, the labels of a matrix, or ids before columns of measurements."""
+    """Whether the first column holds row numbers, a matrix's labels, or ids before measurements."""
     cells = table.sampled_columns[first]
     if len(set(cells)) < max(len(cells), 10):
         return False
-    labels_a_matrix = set(cells) <= set(table.header) or is_hollow_square(_all(table)[1:])
+    labels_a_matrix = set(cells) <= set(table.header) or is_hollow_square(_sampled_cells(table)[1:])
     return counts_up(cells) or labels_a_matrix or (only_whole and not table.header)
 
 
 def _one_family(table: Table, numeric: list[int], whole: set[int]) -> list[int]:
-    """Beside emb_0, emb_1..., a column of counts describes the row. Any other is in doubt."""
+    """Keep only emb_0, emb_1... if counts stand beside them, and refuse any other mixture."""
     families = defaultdict(list)
-    for at in numeric:
-        if numbered := _NUMBERED.fullmatch(as_label(table.heading(at))):
-            families[numbered[1]].append(at)
+    for place in numeric:
+        if numbered := _NUMBERED.fullmatch(as_label(table.heading(place))):
+            families[numbered[1]].append(place)
     family = max(families.values(), key=len, default=[])
     others = sorted(set(numeric) - set(family))
     if len(family) < 3 or not others:
@@ -142,23 +156,25 @@ def _one_family(table: Table, numeric: list[int], whole: set[int]) -> list[int]:
     raise InputError(
         f"{table.place} has {table.name_of(others[0])} beside the columns from "
         f"{table.name_of(family[0])} to {table.name_of(family[-1])}, and it may be a coordinate "
-        f"or not. {_CHOOSE}"
+        f"or not. {_COLUMNS_CURE}"
     )
 
 
 def _word2vec(path: Path, encoding: str, notes: Notes, width: int, first: Sequence[str]) -> Table:
-    """Its first line gives the numbers of rows and of coordinates."""
+    """The table below word2vec's first line, which gives the numbers of rows and coordinates."""
+    has_names = len(first) > width
 
     def rows() -> Iterator[Row]:
         below = islice(rows_in(read_lines(path, encoding), " ", quoted=False), 1, None)
-        return _with_whole_names(below, width) if len(first) > width else below
+        return _with_whole_names(below, width) if has_names else below
 
-    header = ["name"] * (len(first) > width) + [f"x{axis}" for axis in range(min(width, 2**20))]
+    axes = [f"x{axis}" for axis in range(min(width, 2**20))]
+    header = ["name", *axes] if has_names else axes
     return Table(notes, header, len(header), rows, separator=" ")
 
 
 def _with_whole_names(rows: Iterator[Row], numbers: int) -> Iterator[Row]:
-    """A name may hold spaces, so the numbers are counted from the end of the line."""
+    """Rejoin names that hold spaces, by counting the numbers from the end of the line."""
     for row in rows:
         cells = trimmed(row.cells)
         name = cells[:-numbers]

@@ -27,23 +27,27 @@ class ArchiveTable(Table):
         if len(shape) == 2:
             _refuse_unshifted(path, arrays, shape)
             arrays = {"group": np.indices(shape)[0]} | arrays
-        fitting = {name: own for name, own in arrays.items() if own.shape[: len(shape)] == shape}
+        fitting = {
+            name: array for name, array in arrays.items() if array.shape[: len(shape)] == shape
+        }
         count = int(np.prod(shape))
-        self._arrays = [own.reshape(count, *own.shape[len(shape) :]) for own in fitting.values()]
+        self._arrays = [
+            array.reshape(count, *array.shape[len(shape) :]) for array in fitting.values()
+        ]
 
         def rows() -> Iterator[Row]:
-            for at in range(count):
-                yield Row(at + 1, [own[at].tolist() for own in self._arrays])
+            for index in range(count):
+                yield Row(index + 1, [array[index].tolist() for array in self._arrays])
 
         super().__init__(notes, list(fitting), len(fitting), rows)
 
     def column(self, place: int) -> list[Any]:
-        own = self._arrays[place]
-        return list((own.astype(str) if own.dtype.kind == "S" else own).tolist())
+        array = self._arrays[place]
+        return list((array.astype(str) if array.dtype.kind == "S" else array).tolist())
 
     def numbers(self, places: Sequence[int]) -> np.ndarray:
-        arrays = [self._arrays[at] for at in places]
-        if any(own.dtype.kind not in "fiub" or own.ndim > 2 for own in arrays):
+        arrays = [self._arrays[place] for place in places]
+        if any(array.dtype.kind not in "fiub" or array.ndim > 2 for array in arrays):
             return super().numbers(places)
         return arrays[0] if arrays[0].ndim == 2 else np.column_stack(arrays)
 
@@ -51,7 +55,8 @@ class ArchiveTable(Table):
 def _load(path: Path) -> Arrays:
     try:
         with opened(path) as stream, np.load(stream, allow_pickle=False) as arrays:
-            limits.check_numbers(sum(own.file_size for own in arrays.zip.infolist()) // 8, path)
+            size = sum(member.file_size for member in arrays.zip.infolist())
+            limits.check_numbers(size // 8, path)
             return dict(arrays)
     except InputError:
         raise
@@ -62,18 +67,20 @@ def _load(path: Path) -> Arrays:
 
 
 def _shape_of_predictions(arrays: Arrays) -> tuple[int, ...]:
-    """That of the largest array, less its axis of classes."""
-    shapes = [own.shape for own in arrays.values() if own.ndim] or [(0,)]
+    """The shape of the largest array, less its axis of classes."""
+    shapes = [array.shape for array in arrays.values() if array.ndim] or [(0,)]
     largest = max(shapes, key=lambda shape: (len(shape), shape[0]))
-    of_outcomes = named_for("correct", list(arrays)) and all(len(own) == 2 for own in shapes)
+    of_outcomes = named_for("correct", list(arrays)) and all(len(shape) == 2 for shape in shapes)
     return largest[:2] if len(largest) == 3 or of_outcomes else largest[:1]
 
 
 def _refuse_unshifted(path: Path, arrays: Arrays, shape: tuple[int, ...]) -> None:
-    """A causal model's scores at one position are for the label at the next."""
-    for scores in (own for own in arrays.values() if own.ndim == 3):
+    """Refuse scores that fit the next position's label, as a causal model's do."""
+    possible_scores = [array for array in arrays.values() if array.ndim == 3]
+    possible_labels = [array for array in arrays.values() if array.shape == shape]
+    for scores in possible_scores:
         top = scores.argmax(axis=2)
-        for labels in (own for own in arrays.values() if own.shape == shape):
+        for labels in possible_labels:
             if (top[:, :-1] == labels[:, 1:]).sum() > 2 * (top == labels).sum() + 10:
                 raise InputError(
                     f"{path}: the scores at each position fit the next one's label, as a causal "

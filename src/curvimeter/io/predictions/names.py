@@ -25,9 +25,9 @@ USUAL = {
 }
 _FAMILY = rf"(?P<family>logits?|log_?probs?|{_PROBABILITY}|scores?)"
 _OF_A_CLASS = [
-    re.compile(rf"{_FAMILY}(?:[_.-]?class)?(?:[_.-]|(?=\d))(?P<of>.+)"),
-    re.compile(rf"(?P<of>.+)_{_FAMILY}"),
-    re.compile(r"(?P<family>(?:class_?)?)(?P<of>\d+)"),
+    re.compile(rf"{_FAMILY}(?:[_.-]?class)?(?:[_.-]|(?=\d))(?P<class>.+)"),
+    re.compile(rf"(?P<class>.+)_{_FAMILY}"),
+    re.compile(r"(?P<family>(?:class_?)?)(?P<class>\d+)"),
 ]
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
@@ -49,17 +49,24 @@ def proposed_scale(name: str) -> Scale | None:
 
 def named_for(role: str, header: Cells) -> list[list[int]]:
     """The places of the columns whose names propose the role, pattern by pattern."""
-    names = list(enumerate(map(plain_name, header)))
-    found = ([at for at, name in names if re.fullmatch(usual, name)] for usual in USUAL[role])
-    return list(filter(None, found))
+    names = list(map(plain_name, header))
+    by_pattern = []
+    for pattern in USUAL[role]:
+        places = [place for place, name in enumerate(names) if re.fullmatch(pattern, name)]
+        if places:
+            by_pattern.append(places)
+    return by_pattern
 
 
 def class_families(header: Cells) -> list[dict[str, int]]:
     """Sets of columns such as p_cat and p_dog, each with the place of every class."""
     families: dict[str, dict[str, int]] = {}
-    for at, name in enumerate(map(plain_name, header)):
-        if found := next(filter(None, (own.fullmatch(name) for own in _OF_A_CLASS)), None):
-            families.setdefault(found["family"], {})[class_name(found["of"])] = at
+    for place, name in enumerate(map(plain_name, header)):
+        for pattern in _OF_A_CLASS:
+            if match := pattern.fullmatch(name):
+                classes = families.setdefault(match["family"], {})
+                classes[class_name(match["class"])] = place
+                break
     # A file may hold both. Probabilities need no further assumption, so they come first.
     order = sorted(families, key=lambda family: proposed_scale(family) != "probability")
     return [families[family] for family in order if len(families[family]) > 1]

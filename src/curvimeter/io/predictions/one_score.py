@@ -11,8 +11,8 @@ from curvimeter.io.predictions.roles import Forecast, Roles
 from curvimeter.io.scales import SCALE_WORDS, as_chances
 
 PREDICTED = "predicted"  # as the positive class: whichever was predicted
-_SAY_CLASS = f"set {setting('positive')} to the class whose chance it is"
-_SAY_PREDICTED = f"set {setting('positive')} to {PREDICTED}"
+_CLASS_CURE = f"set {setting('positive')} to the class whose chance it is"
+_PREDICTED_CURE = f"set {setting('positive')} to {PREDICTED}"
 
 
 def by_score(roles: Roles, score: int, label: int | None, correct: int | None) -> Forecast:
@@ -21,7 +21,8 @@ def by_score(roles: Roles, score: int, label: int | None, correct: int | None) -
 
 class _OneScore:
     def __init__(self, roles: Roles, score: int, label: int | None, correct: int | None) -> None:
-        self.roles, self.subject = roles, roles.where(score)
+        self.roles = roles
+        self.subject = roles.where(score)
         values = roles.numbers([score])
         if values.shape[1] > 1:
             raise InputError(
@@ -34,7 +35,9 @@ class _OneScore:
             # Beside `true_label`, a pipeline's `label` is what it predicted.
             guess = next((places[0] for places in roles.candidates("label")), None)
         places = {"score": score, "label": label, "guess": guess, "correct": correct}
-        self.names = {key: roles.table.name_of(at) for key, at in places.items() if at is not None}
+        self.names = {
+            key: roles.table.name_of(place) for key, place in places.items() if place is not None
+        }
         if scale != "probability":
             self.names["score"] += f" ({SCALE_WORDS[scale]})"
         self.labels = None if label is None else roles.classes(label)
@@ -45,26 +48,28 @@ class _OneScore:
         self._complete()
 
     def forecast(self) -> Forecast:
-        names, positive = self.names, self._positive_class()
+        names = self.names
+        positive = self._positive_class()
         if positive is not None and self.labels is not None:
             truth = names.get("label") or names["correct"]
-            how = f"{names['score']}, the chance that the class is {positive}, with {truth}"
-            return Forecast(self.chances, np.equal(self.labels, positive), how)
+            read_as = f"{names['score']}, the chance that the class is {positive}, with {truth}"
+            return Forecast(self.chances, np.equal(self.labels, positive), read_as)
         if self.right is not None:
-            how = f"{names['score']}, with outcomes in {names['correct']}"
-            return Forecast(self.chances, self.right, how)
+            read_as = f"{names['score']}, with outcomes in {names['correct']}"
+            return Forecast(self.chances, self.right, read_as)
         assert self.guesses is not None and self.labels is not None
-        how = f"{names['score']}, the confidence in {names['guess']}, against {names['label']}"
-        return Forecast(self.chances, self.roles.agreement(self.guesses, self.labels), how)
+        read_as = f"{names['score']}, the confidence in {names['guess']}, against {names['label']}"
+        return Forecast(self.chances, self.roles.agreement(self.guesses, self.labels), read_as)
 
     def _outcomes(self, place: int) -> np.ndarray:
-        found = self.roles.classes(place)
-        if (odd := ~np.isin(found, ("0", "1"))).any():
+        outcomes = self.roles.classes(place)
+        odd = ~np.isin(outcomes, ("0", "1"))
+        if odd.any():
             raise InputError(
-                f'{self.roles.where(place)} has "{found[odd][0][:30]}" for prediction '
+                f'{self.roles.where(place)} has "{outcomes[odd][0][:30]}" for prediction '
                 f"{odd.argmax() + 1:,}. Give 0 or 1, or if it is the class, set {setting('label')}."
             )
-        return np.asarray(found == "1")
+        return np.asarray(outcomes == "1")
 
     def _take_outcomes_for_labels(self) -> None:
         """An `outcome` that follows the prediction is what happened, not whether it was right."""
@@ -72,25 +77,34 @@ class _OneScore:
             assert self.right is not None
             ones = self.guesses == "1"
             if self.right[~ones].mean() < 0.5 < self.right[ones].mean():
-                self.labels, self.right = np.where(self.right, "1", "0"), None
+                self.labels = np.where(self.right, "1", "0")
+                self.right = None
                 self.names["label"] = self.names["correct"]
 
     def _complete(self) -> None:
-        """With two classes, the outcomes give the labels from the predictions, or the reverse."""
-        known = [own for own in (self.labels, self.guesses) if own is not None]
-        found = {name for own in known for name in np.unique(own).tolist()}
-        self.classes = sorted(found | {"0", "1"} if found and found <= {"0", "1"} else found)
+        """List the classes. With two, work out missing labels or predictions from the outcomes."""
+        known = [column for column in (self.labels, self.guesses) if column is not None]
+        classes: set[str] = set()
+        for column in known:
+            classes.update(np.unique(column).tolist())
+        if classes in ({"0"}, {"1"}):
+            classes = {"0", "1"}
+        self.classes = sorted(classes)
         if len(self.classes) == 2 and len(known) == 1 and self.right is not None:
-            (given,), (first, second) = known, self.classes
-            implied = np.where(self.right, given, np.where(given == first, second, first))
-            self.labels, self.guesses = (
-                (implied, given) if self.labels is None else (given, implied)
-            )
+            given = known[0]
+            first, second = self.classes
+            opposite = np.where(given == first, second, first)
+            implied = np.where(self.right, given, opposite)
+            if self.labels is None:
+                self.labels = implied
+            else:
+                self.guesses = implied
 
     def _positive_class(self) -> str | None:
         """The class whose chance the scores are, or None if they are confidences."""
         judged = self.guesses is not None or self.right is not None
-        if stated := self.roles.file.positive and class_name(self.roles.file.positive):
+        stated = class_name(self.roles.file.positive) if self.roles.file.positive else None
+        if stated:
             if stated in self.classes and self.labels is not None:
                 return stated
             if stated == PREDICTED and judged:
@@ -108,20 +122,24 @@ class _OneScore:
         if unconfirmed and self.right is not None and self.right[low].mean() > 0.75:
             raise InputError(
                 f"{self.subject} is low where predictions are right, as the chance of one class "
-                f"would be. Add the labels, or if it is the confidence, {_SAY_PREDICTED}."
+                f"would be. Add the labels, or if it is the confidence, {_PREDICTED_CURE}."
             )
         return None
 
     def _by_guesses(self) -> str | None:
-        """The likelier of two classes has half the probability or more."""
+        """Of two classes, the one that high scores predict, or None if they are confidences."""
         chances = self.chances
-        if (chances >= 0.5).all():
+        if (chances >= 0.5).all():  # as the chance of the likelier class always is
             return None
         for name in self.classes:
-            own, others = chances[self.guesses == name], chances[self.guesses != name]
+            where_guessed = chances[self.guesses == name]
+            elsewhere = chances[self.guesses != name]
             # Is this class predicted exactly where the score passes ½, or a threshold of its own?
-            at_half = own.min(initial=1) >= 0.5 >= others.max(initial=0)
-            apart = min(len(own), len(others)) >= 5 and own.min() >= others.max()
+            at_half = where_guessed.min(initial=1) >= 0.5 >= elsewhere.max(initial=0)
+            apart = (
+                min(len(where_guessed), len(elsewhere)) >= 5
+                and where_guessed.min() >= elsewhere.max()
+            )
             if at_half or apart:
                 return name
         follows = ((chances > 0.5) == (self.guesses == self.classes[1])).mean()
@@ -130,21 +148,22 @@ class _OneScore:
         raise InputError(
             f"{self.subject} may be the confidence in each prediction, or the chance of one class: "
             "it is sometimes below ½, but does not decide the prediction. For the first, "
-            f"{_SAY_PREDICTED}; for the second, {_SAY_CLASS}."
+            f"{_PREDICTED_CURE}; for the second, {_CLASS_CURE}."
         )
 
     def _by_labels(self) -> str:
         """With no prediction, the score is the chance of the class in which it is higher."""
-        chances, classes, guess = self.chances, self.classes, self._unnamed_guess()
-        name_it = f"Set {setting('prediction')} to its column" + (
-            f", perhaps {guess}" if guess else ""
-        )
+        chances, classes = self.chances, self.classes
+        guess = self._unnamed_guess()
+        cure = f"Set {setting('prediction')} to its column"
+        if guess:
+            cure += f", perhaps {guess}"
         if len(classes) != 2:
             listed = ", ".join(repr(str(name)[:20]) for name in classes[:4])
             raise InputError(
                 f"{self.subject} is one score for {len(classes):,} classes ({listed}"
                 f"{'...' if len(classes) > 4 else ''}), and no column is known to hold the "
-                f"prediction. {name_it}."
+                f"prediction. {cure}."
             )
         assert self.labels is not None
         rise = _rise(chances, np.equal(self.labels, classes[1]))
@@ -152,7 +171,7 @@ class _OneScore:
         if (chances >= 0.5).all() and (guess or unrelated):
             raise InputError(
                 f"{self.subject} is never below ½, like the confidence in a prediction, and no "
-                f"column is known to hold that. {name_it}, or {_SAY_CLASS}."
+                f"column is known to hold that. {cure}, or {_CLASS_CURE}."
             )
         if classes in (["0", "1"], ["-1", "1"]):
             if rise > -3:
@@ -161,17 +180,18 @@ class _OneScore:
             return classes[1] if rise > 0 else classes[0]
         first, second = (name[:20] for name in classes)
         raise InputError(
-            f"{self.subject} may be the chance of {first} or of {second}: {_SAY_CLASS}."
+            f"{self.subject} may be the chance of {first} or of {second}: {_CLASS_CURE}."
         )
 
     def _unnamed_guess(self) -> str | None:
         """A column with no role that mostly agrees with the labels."""
-        table, label = self.roles.table, self.roles.places["label"]
+        table = self.roles.table
+        label = self.roles.places["label"]
         labels = list(map(class_name, table.sampled_columns[label]))
-        for at, cells in table.sampled_columns.items():
+        for place, cells in table.sampled_columns.items():
             agrees = np.mean(np.equal(list(map(class_name, cells)), labels))
-            if at not in self.roles.places.values() and agrees > 0.55:
-                return table.name_of(at)
+            if place not in self.roles.places.values() and agrees > 0.55:
+                return table.name_of(place)
         return None
 
 

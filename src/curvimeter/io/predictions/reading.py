@@ -21,11 +21,13 @@ class Predictions(NamedTuple):
 
 def read_predictions(file: PredictionFile) -> Predictions:
     roles = Roles(file)
-    confidence, correct, how = _forecast(roles)
-    if (groups := _groups(roles)) is not None:
-        how += f", in {len(set(groups)):,} groups by {roles.table.name_of(roles.places['group'])}"
+    confidence, correct, read_as = _forecast(roles)
+    groups = _groups(roles)
+    if groups is not None:
+        group_column = roles.table.name_of(roles.places["group"])
+        read_as += f", in {len(set(groups)):,} groups by {group_column}"
     notes = roles.table.notes
-    notes.say(f"{len(confidence):,} predictions, read as {how}")
+    notes.say(f"{len(confidence):,} predictions, read as {read_as}")
     return Predictions(confidence, correct, groups, notes.for_the_page)
 
 
@@ -46,15 +48,19 @@ def _forecast(roles: Roles) -> Forecast:
     if label is not None:
         roles.pass_over_ignored(label)
         has_outcomes = correct is not None and roles.score() is not None
-        if not (of_one_score or has_outcomes) and (found := by_classes(roles, label)):
-            return found
+        if not (of_one_score or has_outcomes):
+            forecast = by_classes(roles, label)
+            if forecast is not None:
+                return forecast
     if label is None and correct is None:
         missing = MissingColumnError(file.path, "correct", roles.header)
         raise InputError(f"{missing} Set {setting('correct')} or {setting('label')}.")
-    if (score := roles.score()) is None:
-        for at, *_ in named_for("confidence", roles.table.header):
+    score = roles.score()
+    if score is None:
+        if named := named_for("confidence", roles.table.header):
             raise InputError(
-                f"{roles.where(at)} holds no numbers. Fill it in, or set {setting('confidence')}."
+                f"{roles.where(named[0][0])} holds no numbers. "
+                f"Fill it in, or set {setting('confidence')}."
             )
         missing = MissingColumnError(file.path, "confidence", roles.header)
         raise InputError(
@@ -64,7 +70,7 @@ def _forecast(roles: Roles) -> Forecast:
 
 
 def _groups(roles: Roles) -> np.ndarray | None:
-    """A column such as `document` gives them if its values repeat, and are not all one."""
+    """Each prediction's group, from the user's column or one like `document` that has repeats."""
     place = None if as_label(roles.file.group) == NO_GROUPS else roles.place("group")
     if place is None:
         return None

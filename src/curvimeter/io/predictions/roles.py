@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,18 +42,19 @@ class PredictionFile:
 class Forecast(NamedTuple):
     confidence: np.ndarray
     correct: np.ndarray
-    how: str  # it was read
+    read_as: str  # in words, for the notes
 
 
 class Roles:
     """No column plays two roles. The user's choices come first, and the rest are found in turn."""
 
     def __init__(self, file: PredictionFile) -> None:
-        named = {role: name for role in USUAL if (name := getattr(file, role))}
+        named = {role: getattr(file, role) for role in USUAL if getattr(file, role)}
         if as_label(file.group) == NO_GROUPS:
             del named["group"]
         sought = [named[role] for role in ("correct", "label") if role in named]
-        self.file, self.table = file, _open(file, [name for name in sought if not name.isdecimal()])
+        self.file = file
+        self.table = _open(file, [name for name in sought if not name.isdecimal()])
         self.header = self.table.header or self.table.sample[0]
         self.places = {
             role: column_place(file.path, self.header, name, role) for role, name in named.items()
@@ -63,31 +65,35 @@ class Roles:
         self._classes: dict[int, np.ndarray] = {}
 
     def place(self, role: str) -> int | None:
-        """Of the column that the user named, or else of the one whose name and cells fit."""
-        if role not in self.places and (places := next(self.candidates(role), None)):
-            if len({self.table.sampled_columns[at] for at in places}) > 1:
-                names = " and ".join(map(self.table.name_of, places))
-                raise InputError(f"{self.file.path} has both {names}. Choose with {setting(role)}.")
-            self.places[role] = places[0]
-        return self.places.get(role)
+        """The role's column: the one the user named, or else the one whose name and cells fit."""
+        if role in self.places:
+            return self.places[role]
+        places = next(self.candidates(role), None)
+        if not places:
+            return None
+        if len({self.table.sampled_columns[place] for place in places}) > 1:
+            names = " and ".join(map(self.table.name_of, places))
+            raise InputError(f"{self.file.path} has both {names}. Choose with {setting(role)}.")
+        self.places[role] = places[0]
+        return places[0]
 
     def candidates(self, role: str) -> Iterator[list[int]]:
-        """Scores are numbers, and no other role is played by fractions."""
+        """Free columns that fit the role, pattern by pattern. Only scores may hold fractions."""
         for places in named_for(role, self.table.header):
-            free = [at for at in places if at not in self.places.values()]
+            free = [place for place in places if place not in self.places.values()]
             if role == "confidence":
-                fitting = [at for at in free if self.holds_numbers(at)]
+                fitting = [place for place in free if self.holds_numbers(place)]
             else:
-                fitting = [at for at in free if not self.holds_fractions(at)]
+                fitting = [place for place in free if not self.holds_fractions(place)]
             if fitting:
                 yield fitting
 
     def score(self) -> int | None:
-        """`y_pred` is a score where it holds fractions."""
+        """The column of scores, which may be one such as `y_pred` if that holds fractions."""
         if self.place("confidence") is None:
-            named = (at for places in named_for("prediction", self.table.header) for at in places)
-            for at in filter(self.holds_fractions, named):
-                self.places.setdefault("confidence", at)
+            named = chain.from_iterable(named_for("prediction", self.table.header))
+            for place in filter(self.holds_fractions, named):
+                self.places.setdefault("confidence", place)
         return self.places.get("confidence")
 
     def holds_numbers(self, place: int) -> bool:
@@ -123,8 +129,9 @@ class Roles:
             cells = self._one_hot(place) if self.holds_lists(place) else self.table.column(place)
             texts = ["" if cell is None else str(cell) for cell in cells]
             spelt = {text: class_name(text) for text in set(texts)}
-            self._classes[place] = names = np.array([spelt[text] for text in texts])
-            if (empty := np.isin(names, ("", "nan"))).any():
+            self._classes[place] = np.array([spelt[text] for text in texts])
+            empty = np.isin(self._classes[place], ("", "nan"))
+            if empty.any():
                 raise InputError(
                     f"{self.where(place)} is empty for prediction {empty.argmax() + 1:,}. "
                     "Fill it in, or remove the row."
@@ -132,8 +139,9 @@ class Roles:
         return self._classes[place][self._kept]
 
     def agreement(self, predicted: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """Where they agree, if they name their classes alike."""
-        right, shifted = predicted == labels, False
+        """Where predictions equal labels. It refuses two that name their classes differently."""
+        right = predicted == labels
+        shifted = False
         if np.char.isdecimal(predicted).all() and np.char.isdecimal(labels).all():
             guessed, true = predicted.astype(float), labels.astype(float)
             shift = np.sign(true.min() - guessed.min())
@@ -155,7 +163,7 @@ class Roles:
 
 
 def _open(file: PredictionFile, sought: Sequence[str]) -> Table:
-    """The header is the row that has the `sought` names, or else a usual one for an outcome."""
+    """Open the table, with a header that has the `sought` names or a usual one for an outcome."""
 
     def names(cells: Cells) -> bool:
         if sum(map(bool, cells)) < 2:
