@@ -9,10 +9,12 @@ from curvimeter.errors import InputError, setting
 class MissingColumnError(InputError):
     """A table lacks a column. Callers add the cure, which depends on what the table is for."""
 
-    def __init__(self, place: object, column: str, found: Sequence[str]) -> None:
-        listed = ", ".join(" ".join(name[:30].split()) for name in found[:12]) or "nothing"
-        super().__init__(f'{place} has no column "{column}" (found: {listed}).')
-        self.column, self.found = column, found
+    def __init__(self, place: object, column: str, available: Sequence[str]) -> None:
+        listed = ", ".join(" ".join(name[:30].split()) for name in available[:12])
+        message = f'{place} has no column "{column}" (found: {listed or "nothing"}).'
+        super().__init__(message)
+        self.column = column
+        self.available = available
 
 
 def match_column(wanted: str, names: Sequence[str]) -> str | None:
@@ -26,17 +28,17 @@ def select_columns(
     place: object, names: Sequence[str], required: Sequence[str], optional: Sequence[str] = ()
 ) -> dict[str, str]:
     """Map each wanted column to its name in the table."""
-    found = {wanted: match_column(wanted, names) for wanted in (*required, *optional)}
+    matches = {wanted: match_column(wanted, names) for wanted in (*required, *optional)}
     for wanted in required:
-        if found[wanted] is None:
+        if matches[wanted] is None:
             raise MissingColumnError(place, wanted, names)
-        if names.count(found[wanted]) > 1:
+        if names.count(matches[wanted]) > 1:
             raise InputError(f'{place} has two columns named "{wanted}". Rename one.')
-    return {wanted: name for wanted, name in found.items() if name is not None}
+    return {wanted: name for wanted, name in matches.items() if name is not None}
 
 
 def column_place(place: object, names: Sequence[str], wanted: str, option: str) -> int:
-    """Of the column that a user named, or numbered from 1."""
+    """The place, from 0, of the column that the setting `option` names or numbers from 1."""
     if wanted.isdecimal() and int(wanted) > 0 and wanted not in names:
         return int(wanted) - 1
     try:
