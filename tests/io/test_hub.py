@@ -171,8 +171,8 @@ def test_a_models_files_are_all_of_one_commit(hub):
 
 
 def test_a_named_branch_is_recorded_with_its_commit(hub, tiny_model, fresh):
-    commit = hub.push("some/model", {own.name: own.read_bytes() for own in tiny_model.iterdir()})
-    own = {"model": "some/model", "revision": "main", "passages": 12, "states": 50}
-    fresh.set(layers={"a": own})
+    commit = hub.push("some/model", {file.name: file.read_bytes() for file in tiny_model.iterdir()})
+    entry = {"model": "some/model", "revision": "main", "passages": 12, "states": 50}
+    fresh.set(layers={"a": entry})
     fresh.run_jobs("layer_geometry@a")
     assert fresh.read("layers/a/layers.json")["revisions"] == {"some/model@main": commit}

@@ -11,7 +11,8 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
     try:
         array = np.asarray(_without_tensors(values))
         if array.dtype.kind in "cmM" or np.ma.is_masked(values):
-            raise TypeError("it holds complex numbers, times or masked values")
+            cause = "it holds complex numbers, times or masked values"
+            raise TypeError(cause)
         return array.astype(float)
     except (TypeError, ValueError, RuntimeError, OverflowError) as error:
         raise InputError(
@@ -21,13 +22,14 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
 
 
 def finite_numbers(values: Any, name: str) -> np.ndarray:
-    if not np.isfinite(array := as_numbers(values, name)).all():
+    array = as_numbers(values, name)
+    if not np.isfinite(array).all():
         raise InputError(f"{name} holds NaN or an infinity. Give finite numbers.")
     return array
 
 
 def _without_tensors(values: Any) -> Any:
-    """NumPy takes no tensor that has a gradient, lies on a GPU or is in bfloat16."""
+    """Convert tensors here, since NumPy takes none with a gradient, on a GPU or in bfloat16."""
     if isinstance(values, list | tuple):
         return [_without_tensors(value) for value in values]
     if not hasattr(values, "detach"):

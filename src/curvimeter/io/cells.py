@@ -37,19 +37,19 @@ def mostly_numbers(cells: Iterable[str]) -> bool:
 
 
 def all_numbers(cells: Iterable[str]) -> bool:
-    """Empty cells aside."""
+    """Whether every cell is a number or empty."""
     return all(not cell or is_number(cell) for cell in cells)
 
 
 def counts_up(cells: Sequence[str]) -> bool:
-    """0, 1, 2... or 1, 2, 3..., as row numbers and pandas' column names do."""
-    return any(list(cells) == list(map(str, range(n, n + len(cells)))) for n in (0, 1))
+    """Whether the cells are 0, 1, 2... or 1, 2, 3..., like row numbers or pandas' column names."""
+    return any(list(cells) == list(map(str, range(start, start + len(cells)))) for start in (0, 1))
 
 
 def is_hollow_square(columns: Sequence[Sequence[str]]) -> bool:
-    """Whether the diagonal is zero, as it is among distances."""
+    """Whether the columns make a square with a zero diagonal, as distances do."""
     square = len(columns) > 2 and all(len(column) == len(columns) for column in columns)
-    return square and all(_ZERO.fullmatch(column[at]) for at, column in enumerate(columns))
+    return square and all(_ZERO.fullmatch(column[index]) for index, column in enumerate(columns))
 
 
 def point_for_thousands(cells: Iterable[str]) -> str | None:
@@ -68,6 +68,7 @@ def doubtful_mark(place: object, cell: str) -> InputError:
 
 
 def trimmed(cells: Cells) -> Cells:
+    """The cells without the empty ones at their end."""
     size = len(cells)
     while size and not cells[size - 1]:
         size -= 1
@@ -92,8 +93,8 @@ class NumberReader:
         text = cell.strip().lower().replace("−", "-")
         if text.startswith("["):
             return list(map(float, text.strip("[]").replace(",", " ").split()))
-        if found := _LIKE_THOUSANDS.fullmatch(text):
-            self._doubtful.setdefault(found[1], cell)
+        if match := _LIKE_THOUSANDS.fullmatch(text):
+            self._doubtful.setdefault(match[1], cell)
         else:
             self._decimal_marks.update(mark for mark in ".," if mark in text)
         if text in _TRUTHS:
@@ -102,7 +103,7 @@ class NumberReader:
         return value / 100 if text.endswith("%") else value
 
     def check_marks(self, place: object) -> None:
-        """1,200 is a fraction only if other cells show that the file has decimal commas."""
+        """Refuse a cell such as 1,200, unless other cells show that its mark is for decimals."""
         doubtful = self._doubtful.get("." if "," in self._decimal_marks else ",")
         if doubtful is None and len(self._decimal_marks) == 2:
             doubtful = self._doubtful.get(",")

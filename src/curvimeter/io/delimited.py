@@ -14,44 +14,52 @@ _QUOTING_CHARACTERS = 2**25
 
 def rows_in(lines: Iterable[str], separator: str, quoted: bool = True) -> Iterator[Row]:
     """All rows but the blank ones. The separator `" "` stands for any run of spaces and tabs."""
-    taken: list[str] = []
+    row_lines: list[str] = []  # those that the reader has taken for the current row
 
-    def fed() -> Iterator[str]:
+    def recorded_lines() -> Iterator[str]:
         for line in lines:
-            taken.append(line)
+            row_lines.append(line)
             yield line.replace("\t", " ").strip(" \n") + "\n" if separator == " " else line
 
     csv.field_size_limit(limits.LINE_CHARACTERS)
-    reader, number = _reader(fed(), separator, quoted), 1
+    reader = _reader(recorded_lines(), separator, quoted)
+    line_number = 1
     while True:
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            cells = _past_padding("".join(taken), separator)
-        text = "".join(taken)
-        if cells is None or (len(taken) > 1 and _joins_rows(taken, separator)):
-            yield Row(number, next(rows_in(taken, separator, quoted=False)).cells, text, True)
-        elif any(cells := _without_padding(cells, text, separator)):
-            yield Row(number, cells, text)
-        number += len(taken)
-        taken.clear()
+            cells = _past_padding("".join(row_lines), separator)
+        text = "".join(row_lines)
+        if cells is None or (len(row_lines) > 1 and _joins_rows(row_lines, separator)):
+            unquoted = next(rows_in(row_lines, separator, quoted=False))
+            yield Row(line_number, unquoted.cells, text, broken=True)
+        else:
+            cells = _without_padding(cells, text, separator)
+            if any(cells):
+                yield Row(line_number, cells, text)
+        line_number += len(row_lines)
+        row_lines.clear()
 
 
 def quotes_its_cells(lines: Iterable[str], separator: str) -> bool:
-    """Spreadsheets and R quote cells whatever the separator. In most TSV files, and in GloVe's,
-    a quote is text."""
+    """Whether quotes enclose cells, as spreadsheets and R write them with any separator.
+
+    In most TSV files, and in GloVe's, a quote is text.
+    """
     if separator not in "\t ":
         return True
-    characters, seen = 0, False
+    characters = 0
+    has_quotes = False
     for row in rows_in(lines, separator):
         if row.broken:
             return False
-        characters, seen = characters + len(row.text), seen or '"' in row.text
+        characters += len(row.text)
+        has_quotes = has_quotes or '"' in row.text
         if characters > _QUOTING_CHARACTERS:
             break
-    return seen or separator == "\t"
+    return has_quotes or separator == "\t"
 
 
 def _reader(lines: Iterable[str], separator: str, quoted: bool) -> Iterator[Cells | None]:
@@ -65,10 +73,10 @@ def _reader(lines: Iterable[str], separator: str, quoted: bool) -> Iterator[Cell
 
 
 def _past_padding(text: str, separator: str) -> Cells | None:
-    """A strict reader stops at a space after a closing quote, which means nothing."""
+    """Parse a row again without spaces after its closing quotes; None if it still fails."""
     unpadded = re.sub(rf'" +(?={re.escape(separator)}|\n?\Z)', '"', text)
     try:
-        return next(_reader([unpadded], separator, True))
+        return next(_reader([unpadded], separator, quoted=True))
     except csv.Error:
         return None
 
@@ -80,7 +88,7 @@ def _joins_rows(lines: list[str], separator: str) -> bool:
 
 
 def _without_padding(cells: Cells, text: str, separator: str) -> Cells:
-    """Quotes keep the space that tells the token " the" from "the"."""
+    """Strip the space around each cell, but not inside quotes, where " the" is not "the"."""
     if separator == " ":  # any other kind of space is a word in GloVe's files
         return cells
     stripped = list(map(str.strip, cells))

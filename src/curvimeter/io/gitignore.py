@@ -10,12 +10,15 @@ from curvimeter.io.results import write_if_changed
 def ignore(
     gitignore: Path, title: str, paths: Sequence[Path], patterns: Sequence[str] = ()
 ) -> None:
-    """`paths` are relative to the file's folder."""
-    names = (re.sub(r"([\\\[*? ])", r"\\\1", path.as_posix()) for path in paths)
-    lines = "".join(f"{line}\n" for line in (*patterns, *(f"/{name}" for name in names)))
-    begin, end = f"# {title}. curvimeter rewrites these lines.\n", "# End of curvimeter's lines.\n"
+    """Rewrite the block called `title`. `paths` are relative to the file's folder."""
+    escaped = [re.sub(r"([\\\[*? ])", r"\\\1", path.as_posix()) for path in paths]
+    anchored = [f"/{name}" for name in escaped]
+    lines = "".join(f"{line}\n" for line in (*patterns, *anchored))
+    begin = f"# {title}. curvimeter rewrites these lines.\n"
+    end = "# End of curvimeter's lines.\n"
     present = gitignore.read_text("utf-8", "surrogateescape") if gitignore.exists() else ""
     before, _, rest = present.partition(begin)
     if lines or rest:
         before = before.removesuffix("\n") + "\n" if before else ""
-        write_if_changed(gitignore, before + begin + lines + end + rest.partition(end)[2])
+        _, _, after = rest.partition(end)
+        write_if_changed(gitignore, before + begin + lines + end + after)

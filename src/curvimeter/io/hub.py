@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from curvimeter.errors import InputError
+from curvimeter.errors import InputError, setting
 from curvimeter.io.hub_repository import Repository
 from curvimeter.io.paths import expanded, shown
 
@@ -26,7 +26,7 @@ class ModelRef:
 
     @property
     def label(self) -> str:
-        """For results and pages."""
+        """Its name as results and pages show it."""
         return shown(self.name)
 
     @property
@@ -68,7 +68,7 @@ class ModelRef:
         return {} if self.is_local else {self.name: Repository(self.name, self.revision).commit}
 
     def weight_bytes(self) -> int:
-        """Of those that are on this machine. It asks no server."""
+        """The size of the weights that are already on this machine. It asks no server."""
         folder = self.path
         if not self.is_a_path:
             config = Repository(self.name, self.revision).cached("config.json")
@@ -115,8 +115,10 @@ class ModelRef:
 
 
 def split_revision(given: str, revision: str | None = None) -> tuple[str, str | None]:
-    """A command's `NAME@REVISION`, or its name with `--revision`."""
-    name, _, own = (given, "", "") if expanded(given).is_dir() else given.partition("@")
-    if own and revision and own != revision:
-        raise InputError(f"{given} and --revision name two revisions. Give one.")
-    return name, own or revision
+    """Split `NAME@REVISION`, where the revision may instead be given apart."""
+    if expanded(given).is_dir():
+        return given, revision
+    name, _, attached = given.partition("@")
+    if attached and revision and attached != revision:
+        raise InputError(f"{given} and {setting('revision')} name two revisions. Give one.")
+    return name, attached or revision

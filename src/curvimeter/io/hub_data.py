@@ -24,8 +24,8 @@ _DESCRIPTIONS = "README.md", ".huggingface.yaml"  # they name configurations and
 def dataset_rows(
     name: str, config: str | None, split: str, revision: str | None, *columns: Names
 ) -> Iterator[Record]:
-    """A file is fetched only once its rows are asked for. `columns` are the required names, then
-    the optional ones."""
+    """The rows of one split, fetching each file only once its rows are asked for. `columns` are
+    the required names, then the optional ones."""
     import datasets
 
     repository = None if Path(name).is_dir() else Repository(name, revision, "dataset")
@@ -61,7 +61,7 @@ def _rows(name: str, builder: Any, file: Path, columns: tuple[Names, ...]) -> It
 
 
 def _outline(repository: Repository) -> Path:
-    """A folder with its descriptions, and an empty file for each other. Each commit has one."""
+    """A folder for this commit, with the real descriptions and an empty file for every other."""
     from huggingface_hub import cached_assets_path
 
     outline = cached_assets_path("curvimeter", repository.name, repository.commit) / "outline"
@@ -70,8 +70,10 @@ def _outline(repository: Repository) -> Path:
     names = repository.filenames()
     draft = Path(mkdtemp(dir=outline.parent))
     try:
-        # A script is never run, and `datasets` would refuse a folder that had one.
-        for name in (name for name in names if not name.endswith(".py")):
+        for name in names:
+            # A script is never run, and `datasets` would refuse a folder that had one.
+            if name.endswith(".py"):
+                continue
             if not (draft / name).resolve().is_relative_to(draft.resolve()):
                 raise InputError(f"{repository.name} lists a file outside itself. Choose another.")
             (draft / name).parent.mkdir(parents=True, exist_ok=True)

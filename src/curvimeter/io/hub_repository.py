@@ -19,7 +19,8 @@ _USUAL_FILES = {
     "dataset": ("README.md", ".gitattributes"),
 }
 _BUSY = 429, 500, 502, 503, 504
-_WAITS, _PATIENCE = (1, 2, 4, 8), 20  # seconds
+_WAITS = 1, 2, 4, 8  # seconds
+_PATIENCE = 20  # seconds
 Result = TypeVar("Result")
 
 
@@ -32,12 +33,12 @@ def is_commit(revision: str | None) -> bool:
 
 
 def without_telemetry() -> None:
-    """Unless the user has set the variable. The hub's client may have read it already."""
+    """Turn the hub's telemetry off, unless the user has set its variable."""
     from huggingface_hub import constants
 
     if "HF_HUB_DISABLE_TELEMETRY" not in os.environ:
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-        constants.HF_HUB_DISABLE_TELEMETRY = True
+        constants.HF_HUB_DISABLE_TELEMETRY = True  # the client may have read the variable already
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,12 @@ class Repository:
     kind: Literal["model", "dataset"] = "model"
 
     def __str__(self) -> str:
-        return f"{'datasets/' * (self.kind == 'dataset')}{self.name}@{self.revision or 'main'}"
+        prefix = "datasets/" if self.kind == "dataset" else ""
+        return f"{prefix}{self.name}@{self.revision or 'main'}"
 
     @property
     def commit(self) -> str:
-        """A branch can move, so a process asks once."""
+        """The commit that the revision names. A branch can move, so a process asks only once."""
         return str(self.revision) if is_commit(self.revision) else _commit_of(self)
 
     def find(self, filename: str) -> Path | None:
@@ -59,13 +61,13 @@ class Repository:
         return self._download(filename, self.commit)
 
     def cached(self, filename: str) -> Path | None:
-        """It asks no server."""
+        """The file's place in the hub's cache, if it is there. It asks no server."""
         from huggingface_hub import try_to_load_from_cache
 
-        found = try_to_load_from_cache(
+        path = try_to_load_from_cache(
             self.name, filename, revision=self.revision, repo_type=self.kind
         )
-        return Path(found) if isinstance(found, str) else None
+        return Path(path) if isinstance(path, str) else None
 
     def filenames(self) -> list[str]:
         from huggingface_hub import HfApi
@@ -76,28 +78,29 @@ class Repository:
                 lambda: HfApi().list_repo_files(self.name, revision=commit, repo_type=self.kind)
             )
         except Exception as error:
-            raise self._explained(error, "the list of files") from error
+            raise self._explained(error, wanted_in_message="the list of files") from error
 
     def _download(self, filename: str, revision: str | None) -> Path | None:
         from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
-        place: dict[str, Any] = {"revision": revision, "repo_type": self.kind}
+        version: dict[str, Any] = {"revision": revision, "repo_type": self.kind}
         try:
-            return Path(_patiently(lambda: hf_hub_download(self.name, filename, **place)))
+            return Path(_patiently(lambda: hf_hub_download(self.name, filename, **version)))
         except Exception as error:  # the hub client raises from several unrelated families
             unreachable = isinstance(error, errors.LocalEntryNotFoundError)
             if isinstance(error, errors.EntryNotFoundError) and not unreachable:
                 return None
             if unreachable:
-                cached = try_to_load_from_cache(self.name, filename, **place)
+                cached = try_to_load_from_cache(self.name, filename, **version)
                 if cached is not None and not isinstance(cached, str):  # known to be absent
                     return None
             raise self._explained(error, filename) from error
 
-    def _explained(self, error: Exception, wanted: str) -> InputError:
+    def _explained(self, error: Exception, wanted_in_message: str) -> InputError:
         from huggingface_hub import errors
 
-        name, noun = self.name, "model" if self.kind == "model" else "data set"
+        name = self.name
+        kind_in_message = "model" if self.kind == "model" else "data set"
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EROFS, errno.EACCES):
             return InputError(
                 f"cannot store {name} in the hub's cache ({first_line(error)}). "
@@ -114,23 +117,27 @@ class Repository:
             )
         if isinstance(error, errors.RepositoryNotFoundError):
             return InputError(
-                f"cannot fetch {name}: it is no folder, and the hub shows no such {noun}. "
-                "Check the name, or if it is private, log in with `hf auth login`."
+                f"cannot fetch {name}: it is no folder, and the hub shows no such "
+                f"{kind_in_message}. Check the name, or if it is private, log in with "
+                "`hf auth login`."
             )
-        if (status := _status(error)) in _BUSY:
+        status = _status(error)
+        if status in _BUSY:
             return HubUnreachableError(
-                f"the hub is busy or down (HTTP {status}), and gave no {wanted} of {name} in "
-                "several tries. Try again later."
+                f"the hub is busy or down (HTTP {status}), and gave no {wanted_in_message} of "
+                f"{name} in several tries. Try again later."
             )
         if "/" in name and expanded(name).parent.is_dir():
             return InputError(
-                f"the {noun} folder {name} does not exist, and the hub gives no such {noun}. "
-                "Correct the path."
+                f"the {kind_in_message} folder {name} does not exist, and the hub gives no such "
+                f"{kind_in_message}. Correct the path."
             )
-        fetch = ", or run `curvimeter fetch` where there is a network" * (self.kind == "model")
+        cure = "Check the name and the network, or name a local folder"
+        if self.kind == "model":
+            cure += ", or run `curvimeter fetch` where there is a network"
         return HubUnreachableError(
-            f"cannot fetch {wanted} of {name} from the hub ({first_line(error)}). "
-            f"Check the name and the network, or name a local folder{fetch}."
+            f"cannot fetch {wanted_in_message} of {name} from the hub ({first_line(error)}). "
+            f"{cure}."
         )
 
 
@@ -145,7 +152,7 @@ def _commit_of(repository: Repository) -> str:
 
 
 def _patiently(request: Callable[[], Result]) -> Result:
-    """Which requests the hub's client repeats depends on its version."""
+    """Repeat a request while the hub is busy or drops it, which not every client does itself."""
     without_telemetry()
     deadline = time.monotonic() + _PATIENCE
     for wait in _WAITS:
@@ -154,7 +161,7 @@ def _patiently(request: Callable[[], Result]) -> Result:
         except Exception as error:
             is_busy = _status(error) in _BUSY and time.monotonic() < deadline
             # urllib3's name for a dropped connection, inside the error of a client before 1.0.
-            was_dropped = any(type(own).__name__ == "ProtocolError" for own in error.args)
+            was_dropped = any(type(argument).__name__ == "ProtocolError" for argument in error.args)
             if not (is_busy or was_dropped):
                 raise
         time.sleep(wait)
@@ -162,6 +169,9 @@ def _patiently(request: Callable[[], Result]) -> Result:
 
 
 def _status(error: BaseException) -> int | None:
-    """Of the response that caused it."""
-    responses = (getattr(own, "response", None) for own in (error, error.__cause__))
-    return next((own.status_code for own in responses if own is not None), None)
+    """The HTTP status of the response that caused the error, if one did."""
+    for raised in error, error.__cause__:
+        response = getattr(raised, "response", None)
+        if response is not None:
+            return response.status_code
+    return None

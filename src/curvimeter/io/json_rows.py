@@ -15,19 +15,21 @@ _CURE = "Save an array of objects, or one on each line."
 
 
 def json_records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each after the number of its line or item."""
+    """Yield the number of each line or item, with its record."""
     is_array = opening_of(path, encoding).startswith("[")
-    for number, record in (_items if is_array else _lines)(path, encoding):
+    records = _items(path, encoding) if is_array else _lines(path, encoding)
+    for number, record in records:
         if is_array and isinstance(record, str):
             record = {BARE: record}
         if not isinstance(record, dict):
-            unit = "item" if is_array else "line"
-            raise InputError(f"{path} {unit} {number} is not a JSON object. {_CURE}")
+            raise InputError(
+                f"{path} {'item' if is_array else 'line'} {number} is not a JSON object. {_CURE}"
+            )
         yield number, record
 
 
 def holds_json(opening: str) -> bool:
-    """For a file whose name does not say."""
+    """Whether a file's first characters are JSON records, for when its name does not say."""
     try:
         first, _ = json.JSONDecoder().raw_decode(opening.lstrip("[ \n"))
     except (ValueError, RecursionError):
@@ -49,7 +51,9 @@ def _items(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
     import ijson
 
     items = ijson.sendable_list()
-    parser, done, unfinished = ijson.items_coro(items, "item", use_float=True), 0, 0
+    parser = ijson.items_coro(items, "item", use_float=True)
+    done = 0  # items
+    unfinished = 0  # characters since the last whole item
     try:
         with opened_as_text(path, encoding) as stream:
             block = stream.read(BLOCK).removeprefix("\ufeff")

@@ -23,13 +23,13 @@ class Notes:
             self._first.setdefault(what, first)
 
     def pass_over(self, what: str, line: int) -> None:
-        """A line counts once, however often its table is read. Line 0 stands for a column."""
+        """Tally a skipped line once, however often it is read. Line 0 stands for a column."""
         if line not in self._lines_passed:
             self._lines_passed.add(line)
             self.count(f"{what} passed over", f"line {line}" if line else None)
 
     def again(self) -> "Notes":
-        """For a second reading of the same file, which says nothing."""
+        """Fresh notes that log nothing, for a second reading of the same file."""
         notes = Notes(self.subject)
         notes._silent = True
         return notes
@@ -47,7 +47,7 @@ class Notes:
 
     @property
     def for_the_page(self) -> list[str]:
-        """Without the examples, which may name a private file."""
+        """The summary and the tallies, without the examples, which may name a private file."""
         return [self.summary, *self.tallies(examples=False)]
 
     def say(self, summary: str = "") -> None:
@@ -61,7 +61,7 @@ class Notes:
 
 
 def say_on_standard_error() -> None:
-    """For commands. In a program only warnings show, unless it configures logging."""
+    """Show every note, as commands do. Otherwise only warnings show, unless logging is set up."""
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -19,17 +19,23 @@ SUFFIXES = ".parquet", ".pq"
 
 
 class ParquetTable(Table):
-    """It reads only the columns that are asked for."""
+    """A Parquet file, of which only the columns that are asked for are read."""
 
     def __init__(
         self, stream: Callable[[], AbstractContextManager[IO[bytes]]], notes: Notes
     ) -> None:
-        self._stream, self.notes = stream, notes
+        self._stream = stream
+        self.notes = notes
         with self._file() as file:
-            header, count = file.schema_arrow.names, file.metadata.num_rows
+            header = file.schema_arrow.names
+            count = file.metadata.num_rows
         everything = range(len(header))
         super().__init__(
-            notes, header, len(header), lambda: self.cells(everything), lambda: [count]
+            notes,
+            header,
+            len(header),
+            rows=lambda: self.cells(everything),
+            batch_sizes=lambda: [count],
         )
 
     def cells(self, places: Sequence[int]) -> Iterator[Row]:
@@ -38,21 +44,24 @@ class ParquetTable(Table):
             for cells in zip(*(column.to_pylist() for column in columns), strict=True):
                 longest = max(len(cell) if isinstance(cell, str) else 0 for cell in cells)
                 limits.check_length(longest, f"a cell of {self.place}")
-                yield Row(number := number + 1, list(cells))
+                number += 1
+                yield Row(number, list(cells))
 
     def numbers(self, places: Sequence[int]) -> "np.ndarray":
-        """In the type that they are stored in. Anything irregular goes the general way."""
+        """Those columns in their stored type. Anything irregular is left to `Table.numbers`."""
         import numpy as np
         import pyarrow.compute as pc
 
-        (rows,), blocks = self.batch_sizes(), list[np.ndarray]()
+        rows = sum(self.batch_sizes())
+        blocks: list[np.ndarray] = []
         for columns in self._batches(places):
-            listed = "list<" in str(columns[0].type)
-            if listed and (
+            holds_lists = "list<" in str(columns[0].type)
+            if holds_lists and (
                 columns[0].null_count or len(pc.list_value_length(columns[0]).unique()) > 1
             ):
                 return super().numbers(places)
-            arrays = [(own.flatten() if listed else own).to_numpy(False) for own in columns]
+            flat = [column.flatten() for column in columns] if holds_lists else columns
+            arrays = [column.to_numpy(zero_copy_only=False) for column in flat]
             block = np.column_stack(arrays).reshape(len(columns[0]), -1)
             if block.dtype.kind not in "fiub" or (blocks and blocks[0].shape[1] != block.shape[1]):
                 return super().numbers(places)
@@ -76,8 +85,8 @@ class ParquetTable(Table):
                 ) from error
 
     def _batches(self, places: Sequence[int]) -> Iterator[list[Any]]:
-        """Of a few megabytes each, going by the sizes that the file states."""
-        names = [self.header[at] for at in places]
+        """Those columns in batches of a few megabytes, going by the sizes that the file states."""
+        names = [self.header[place] for place in places]
         with self._file() as file:
             for number in range(file.num_row_groups):
                 group = file.metadata.row_group(number)
@@ -105,7 +114,8 @@ def arrow_table(path: Path, notes: Notes) -> Table:
     def rows() -> Iterator[Row]:
         with batches() as reader:
             records = (record for batch in reader for record in batch.to_pylist())
-            yield from (Row(number, list(own.values())) for number, own in enumerate(records, 1))
+            for number, record in enumerate(records, 1):
+                yield Row(number, list(record.values()))
 
     with batches() as reader:
         return Table(notes, reader.schema.names, len(reader.schema), rows)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """With `~` as the home folder. `Path.expanduser` would raise on an unknown `~name`."""
+    """The path with `~` as the home folder. `Path.expanduser` would raise on an unknown `~name`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def shown(name: str) -> str:
-    """For a page, a result or a receipt. A path that leaves this folder keeps only its last part.
+    """A path as pages, results and receipts show it: only its last part, if it leaves this folder.
 
     >>> shown("data/letters.txt"), shown("/home/ann/letters.txt"), shown("distilbert/distilgpt2")
     ('data/letters.txt', '…/letters.txt', 'distilbert/distilgpt2')

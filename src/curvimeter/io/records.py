@@ -18,7 +18,8 @@ Integers: TypeAlias = "Sequence[int] | np.ndarray"
 
 @dataclass(frozen=True)
 class File:
-    """`name` is what rules and receipts call it. `path` has a `{field}` for each key of its job."""
+    """A result's file. Rules and receipts call it `name`, and `path` has a `{field}` for each key
+    of its job."""
 
     name: str
     path: str
@@ -51,7 +52,8 @@ class Record:
     @classmethod
     def load(cls, path: Path) -> Self:
         content = json.loads(path.read_text())
-        check_version(version := content.get("format_version"), path, 1 + len(cls.migrations))
+        version = content.get("format_version")
+        check_version(version, path, 1 + len(cls.migrations))
         for migrate in cls.migrations[version - 1 :]:
             content = migrate(content)
         names = {field.name for field in fields(cls)}  # type: ignore[arg-type]

@@ -17,10 +17,10 @@ PARQUET_METADATA = {"curvimeter_format_version": str(FORMAT_VERSION)}
 Json = dict[str, Any]  # as a parser hands it over
 
 
-def check_version(found: object, path: Path, latest: int = FORMAT_VERSION) -> None:
-    if found not in range(1, latest + 1):
+def check_version(version: object, path: Path, latest: int = FORMAT_VERSION) -> None:
+    if version not in range(1, latest + 1):
         raise InputError(
-            f"{path} has format version {found}, and this curvimeter reads {latest}. "
+            f"{path} has format version {version}, and this curvimeter reads {latest}. "
             "Upgrade curvimeter."
         )
 

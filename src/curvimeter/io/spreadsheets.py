@@ -20,7 +20,7 @@ _GUARD = re.compile(rf"^'(?={_FORMULA})|(?<=[;,\t\r\n])'(?={_INNER_FORMULA})")
 
 
 def check_destination(out: Path | None, *kept: Path | None, also: Sequence[str] = ()) -> None:
-    """Before the work, so that a slip costs neither time nor one of the `kept` files."""
+    """Refuse, before any work, an `out` of an unknown type or one that is among the `kept`."""
     if out is None:
         return
     suffixes = [*_SEPARATORS, ".parquet", *also]
@@ -36,7 +36,7 @@ def check_destination(out: Path | None, *kept: Path | None, also: Sequence[str] 
 
 
 def write_table(table: Any, out: Path | None) -> None:
-    """To standard output as CSV if `out` is None."""
+    """Write a DataFrame to `out`, or as CSV to standard output if `out` is None."""
     if out is None:
         as_spreadsheet(table, sys.stdout, ",")
         return

@@ -86,7 +86,8 @@ def opened_as_text(path: Path, encoding: str) -> Iterator[IO[str]]:
 
 def read_blocks(path: Path, encoding: str) -> Iterator[str]:
     """The text in parts, with `\\n` ending its lines and no byte-order mark."""
-    line, unfinished = 1, 0
+    line = 1
+    unfinished = 0  # characters of that line so far
     with opened_as_text(path, encoding) as stream:
         block = stream.read(BLOCK).removeprefix("\ufeff")
         while block:
@@ -95,11 +96,12 @@ def read_blocks(path: Path, encoding: str) -> Iterator[str]:
                     f"{path} holds NUL bytes, so it is not {encoding} text. "
                     f"Name a text file, or set {setting('encoding')}."
                 )
-            ends = block.count("\n")
-            unfinished += block.index("\n") if ends else len(block)
+            newlines = block.count("\n")
+            unfinished += block.index("\n") if newlines else len(block)
             limits.check_length(unfinished, f"{path} line {line}")
-            if ends:
-                line, unfinished = line + ends, len(block) - block.rindex("\n") - 1
+            if newlines:
+                line += newlines
+                unfinished = len(block) - block.rindex("\n") - 1
                 limits.check_length(unfinished, f"{path} line {line}")
             yield block
             block = stream.read(BLOCK)
@@ -112,7 +114,8 @@ def line_batches(path: Path, encoding: str) -> Iterator[list[str]]:
         lines = io.StringIO(block).readlines()
         rest = [] if block.endswith("\n") else [lines.pop()]
         if lines:
-            lines[0], begun = "".join([*begun, lines[0]]), []
+            lines[0] = "".join([*begun, lines[0]])
+            begun = []
             yield lines
         begun += rest
     if begun:
@@ -130,8 +133,9 @@ def opening_of(path: Path, encoding: str) -> str:
 
 
 def check_markup_size(path: Path) -> None:
-    """Counted before any parsing, since a small compressed file can hold gigabytes."""
+    """Refuse too large a file before parsing it: a small compressed one can hold gigabytes."""
     size = 0
     with opened(path) as stream:
         while block := stream.read(2**22):
-            limits.check_markup(size := size + len(block), path)
+            size += len(block)
+            limits.check_markup(size, path)

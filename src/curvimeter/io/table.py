@@ -28,7 +28,7 @@ _CELLS_AT_ONCE = 2**18
 
 @dataclass
 class Table:
-    """Places count the file's own columns from 0, empty ones included."""
+    """A header and its rows. A column's place counts from 0, with empty columns included."""
 
     notes: Notes
     header: Cells  # empty if there is none
@@ -46,7 +46,7 @@ class Table:
         return f"{self.place} {'line' if self.separator else 'row'} {row.line}"
 
     def heading(self, column: int) -> str:
-        """Empty if it has none, as where a row is wider than the header."""
+        """The column's name, or "" if it has none, as where a row is wider than the header."""
         return self.header[column] if column < len(self.header) else ""
 
     def name_of(self, column: int) -> str:
@@ -61,74 +61,80 @@ class Table:
 
     @cached_property
     def sampled_columns(self) -> dict[int, tuple[str, ...]]:
-        """By place, without those that have neither a name nor a cell."""
+        """The sample's columns by place, without those that have neither a name nor a cell."""
         columns = columns_of([self.header, *self.sample])
-        return {at: column[1:] for at, column in enumerate(columns) if any(column)}
+        return {place: column[1:] for place, column in enumerate(columns) if any(column)}
 
     def check_size(self, check: Callable[[int], None]) -> None:
         for count in accumulate(self.batch_sizes()):
             check(count)
 
     def check_points(self, places: Iterable[int]) -> None:
-        """Where spreadsheets divide cells by semicolons, they mark thousands with a point."""
-        cells = (cell for at in places for cell in self.sampled_columns.get(at, ()))
-        if self.separator == ";" and (doubtful := point_for_thousands(cells)):
+        """Refuse a cell such as 1.200 between semicolons, where a point may mark thousands."""
+        cells = (cell for place in places for cell in self.sampled_columns.get(place, ()))
+        doubtful = point_for_thousands(cells) if self.separator == ";" else None
+        if doubtful:
             raise doubtful_mark(self.place, doubtful)
 
     def cells(self, places: Sequence[int]) -> Iterator[Row]:
         """Those columns of each row."""
         needed = max(places, default=0) + 1
         for row in self.rows():
-            own = row.cells
-            if len(own) > self.width and any(own[self.width :]):
+            cells = row.cells
+            if len(cells) > self.width and any(cells[self.width :]):
                 raise InputError(
-                    f"{self.place_of(row)} has {len(trimmed(own))} cells where {self.width} are "
+                    f"{self.place_of(row)} has {len(trimmed(cells))} cells where {self.width} are "
                     "expected. Put a cell that holds the separator inside double quotes."
                 )
-            own = own + [None] * (needed - len(own))
-            yield Row(row.line, [own[at] for at in places])
+            padded = cells + [None] * (needed - len(cells))
+            yield Row(row.line, [padded[place] for place in places])
 
     def column(self, place: int) -> list[Any]:
         return [row.cells[0] for row in self.cells([place])]
 
     def numbers(self, places: Sequence[int]) -> "np.ndarray":
-        """`[rows, columns]`, or for one column of lists `[rows, their length]`."""
+        """Those columns as `[rows, columns]`, or one column of lists as `[rows, length]`."""
         import numpy as np
 
         self.check_size(lambda rows: limits.check_numbers(rows * len(places), self.place))
         self.check_points(places)
-        number, rows, count = NumberReader(), self.cells(places), 0
+        read_number = NumberReader()
+        rows = self.cells(places)
+        batch_size = 1 + _CELLS_AT_ONCE // max(len(places), 256)
+        count = 0
         blocks: list[np.ndarray] = []
-        while batch := list(islice(rows, 1 + _CELLS_AT_ONCE // max(len(places), 256))):
+        while batch := list(islice(rows, batch_size)):
             try:
                 block = np.array([row.cells for row in batch], float).reshape(len(batch), -1)
             except (TypeError, ValueError):
                 block = None
             width = blocks[0].shape[1] if blocks else None
             if block is None or np.isnan(block).any() or width not in (None, block.shape[1]):
-                block = np.array(list(self._spelt_numbers(batch, places, number, width)))
+                block = np.array(list(self._spelt_numbers(batch, places, read_number, width)))
             blocks.append(block)
-            limits.check_numbers(count := count + block.size, self.place)
-        number.check_marks(self.place)
+            count += block.size
+            limits.check_numbers(count, self.place)
+        read_number.check_marks(self.place)
         return np.concatenate(blocks) if blocks else np.empty((0, len(places)))
 
     def _spelt_numbers(
-        self, rows: list[Row], places: Sequence[int], number: NumberReader, width: int | None
+        self, rows: list[Row], places: Sequence[int], read_number: NumberReader, width: int | None
     ) -> Iterator[list[float]]:
-        """The slow way, which knows decimal commas and can name a fault."""
+        """Read rows cell by cell, which is slow but knows decimal commas and can name a fault."""
         for row in rows:
             values = []
-            for at, cell in zip(places, row.cells, strict=True):
+            for place, cell in zip(places, row.cells, strict=True):
                 try:
-                    value = number(cell)
+                    value = read_number(cell)
                 except (TypeError, ValueError):
-                    found = "nothing" if cell in (None, "") else f'"{cell!s:.30}"'
+                    cell_in_message = "nothing" if cell in (None, "") else f'"{cell!s:.30}"'
                     raise InputError(
-                        f"{self.place_of(row)} has {found} under {self.name_of(at)}, where a "
-                        "number belongs. Correct or remove the row."
+                        f"{self.place_of(row)} has {cell_in_message} under {self.name_of(place)}, "
+                        "where a number belongs. Correct or remove the row."
                     ) from None
                 values += value if isinstance(value, list) else [value]
-            if len(values) != (width := width or len(values)):
+            width = width or len(values)
+            if len(values) != width:
                 raise InputError(
                     f"{self.place_of(row)} has {len(values)} numbers, and the first has {width}. "
                     "Make them equally long."

@@ -43,7 +43,7 @@ def is_json(path: Path, encoding: str) -> bool:
 
 
 def open_text_table(path: Path, required: Names, encoding: str, notes: Notes) -> Table:
-    """Its cells may be sentences, so spaces never separate them and no line is a comment."""
+    """Open a table whose cells may be sentences, so that spaces and `#` are only text."""
     order = "\t" + SEPARATORS if suffix_of(path) == ".tsv" else "," + SEPARATORS
     hints = Hints(
         names=lambda cells: all(match_column(wanted, cells) for wanted in required),
@@ -92,16 +92,18 @@ def _text_table(path: Path, encoding: str, hints: Hints, notes: Notes) -> Table:
 
 
 def _json_table(path: Path, encoding: str, notes: Notes) -> Table:
-    """Its columns are the keys of the first records, in whatever letter case."""
+    """A table whose columns are the keys of the first records, in whatever letter case."""
     header: list[str] = []
     for _, record in islice(json_rows.json_records(path, encoding), SAMPLE_ROWS):
-        header += [key for key in record if not match_column(key, header)] if header else record
+        if header:
+            header += [key for key in record if not match_column(key, header)]
+        else:
+            header = list(record)
 
     def rows() -> Iterator[Row]:
         for number, record in json_rows.json_records(path, encoding):
-            keys = (
-                header if list(record) == header else [match_column(n, [*record]) for n in header]
-            )
-            yield Row(number, [record.get(key or "") for key in keys])
+            keys = list(record)
+            matched = keys if keys == header else [match_column(name, keys) for name in header]
+            yield Row(number, [record.get(key or "") for key in matched])
 
     return Table(notes, header, len(header), rows)

@@ -14,14 +14,15 @@ SUFFIXES = ".xlsx", ".xlsm", ".xls", ".ods"
 
 
 def sheet_rows(path: Path, hints: Hints) -> list[Row]:
-    """Of several sheets, the one that names the wanted columns."""
+    """The rows of the only sheet, or of the one that names the wanted columns."""
     sheets = {name: rows for name, rows in _sheets(path).items() if rows}
     naming = {
         name: rows
         for name, rows in sheets.items()
         if any(hints.names(row.cells) for row in rows[:TITLE_ROWS])
     }
-    if len(possible := naming or sheets) > 1:
+    possible = naming or sheets
+    if len(possible) > 1:
         raise InputError(
             f"{path} has tables on the sheets {', '.join(possible)}. "
             "Save the one that you mean as a file of its own."
@@ -40,7 +41,8 @@ def _sheets(path: Path) -> dict[str, list[Row]]:
             unpacked = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
             limits.check_markup(unpacked, path)
         content.seek(0)
-        book, sheets = CalamineWorkbook.from_filelike(content), {}
+        book = CalamineWorkbook.from_filelike(content)
+        sheets = {}
         for name in book.sheet_names:
             cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
             rows = (Row(line, list(map(_as_text, row))) for line, row in enumerate(cells, 1))
@@ -53,5 +55,6 @@ def _sheets(path: Path) -> dict[str, list[Row]]:
 
 
 def _as_text(cell: object) -> str:
-    """A workbook stores 7 as 7.0."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    if isinstance(cell, float) and cell.is_integer():  # a workbook stores 7 as 7.0
+        return str(int(cell))
+    return str(cell).strip()
