@@ -10,7 +10,6 @@ from curvimeter.io.notes import log
 from curvimeter.kernels import kernel
 
 # For kernels that allocate nothing, so reference counting (atomic, and dear in inner loops) is off.
-# numba's cache notices changes only in the calling function's file, so a kernel keeps to one.
 inlined: Any = njit(nogil=True, _nrt=False, error_model="numpy", forceinline=True)
 compiled: Any = kernel(_nrt=False, error_model="numpy")
 unsigned: Any = np.uint64  # such an index spares numba's test for a negative one

@@ -1,7 +1,4 @@
-"""Vector and prefetch instructions for the kernels, which the compiler would not find itself.
-
-numba's cache does not see this file, so delete `__pycache__` after editing it.
-"""
+"""Vector and prefetch instructions for the kernels, which the compiler would not find itself."""
 
 from typing import Any
 
