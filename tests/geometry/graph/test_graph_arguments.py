@@ -6,8 +6,10 @@ import torch
 from scipy import sparse
 
 from curvimeter import InputError, ollivier_ricci
+from curvimeter.errors import AsFlags, worded
 from curvimeter.geometry.graph.named import named_graph
 from curvimeter.geometry.graph.rewiring import rewire
+from curvimeter.io.edges import GraphFile
 
 KARATE = nx.karate_club_graph()
 WEIGHTED = ollivier_ricci(KARATE, length="weight")
@@ -98,5 +100,15 @@ def test_a_matrix_may_be_a_dataframe_and_asymmetric_by_rounding():
     matrix = nx.to_pandas_adjacency(KARATE)
     matrix.iloc[0, 1] *= 1 + 1e-7
     for given in matrix, sparse.csr_array(matrix):
-        found = ollivier_ricci(given, length=True)
-        np.testing.assert_allclose(sorted(found.kappa), sorted(WEIGHTED.kappa), atol=1e-6)
+        table = ollivier_ricci(given, length=True)
+        np.testing.assert_allclose(sorted(table.kappa), sorted(WEIGHTED.kappa), atol=1e-6)
+
+
+def test_a_files_bad_weight_is_cured_in_the_callers_own_words(tmp_path):
+    path = tmp_path / "edges.csv"
+    path.write_text("source,target,weight\na,b,-1\nb,c,2")
+    with pytest.raises(InputError, match="aside, use weight=False"):
+        ollivier_ricci(path)
+    assert len(ollivier_ricci(path, weight=False)) == 2
+    with pytest.raises(InputError, match="aside, use --unweighted"), worded(AsFlags()):
+        named_graph(GraphFile(path))

@@ -19,39 +19,41 @@ from curvimeter.io.notes import Notes
 from curvimeter.io.table import Table
 
 Amounts = Mapping[str, str | int]  # where each edge has its `length` and its `weight`
-AS_MATRIX_OR_EDGES = (
+MATRIX_OR_EDGES_CURE = (
     "Pass a matrix as scipy.sparse.csr_array(matrix), and edges as tuples, such as "
     "list(zip(*edge_index.tolist()))."
 )
 
 
 def edges_in_memory(edges: Any, wanted: Amounts, directed: bool, what: str) -> EdgeList:
-    found = EdgeList(Notes(what))
+    """List the edges of a DataFrame, a NetworkX graph or tuples. Messages call them `what`."""
+    listed = EdgeList(Notes(what))
     if isinstance(edges, pd.DataFrame):
-        _add_data_frame(edges, wanted, directed, found)
+        _add_data_frame(edges, wanted, directed, listed)
     elif hasattr(edges, "is_multigraph"):
-        _add_networkx(edges, wanted, found)
+        _add_networkx(edges, wanted, listed)
     elif isinstance(edges, Iterable) and not isinstance(edges, dict):
-        _add_tuples(edges, wanted, found)
+        _add_tuples(edges, wanted, listed)
     else:
         raise InputError(
             f"cannot use a {type(edges).__name__} as {what}. Pass a NetworkX graph, pairs of "
             "nodes, a DataFrame of edges or a file's path."
         )
-    return found
+    return listed
 
 
 def is_labelled_matrix(frame: Any) -> bool:
-    """Three edges in three unnamed columns are square too."""
+    """Whether `frame` is a DataFrame of numbers whose rows and columns have the same labels."""
     if not isinstance(frame, pd.DataFrame) or frame.shape[0] != frame.shape[1]:
         return False
     unnamed = isinstance(frame.columns, pd.RangeIndex)
     same_labels = set(map(str, frame.index)) == set(map(str, frame.columns))
     numeric = frame.select_dtypes(["number", "bool"]).shape == frame.shape
-    return same_labels and numeric and not (unnamed and len(frame) < 4)
+    may_be_edges = unnamed and len(frame) < 4  # three edges in three columns are square too
+    return same_labels and numeric and not may_be_edges
 
 
-def _add_data_frame(frame: pd.DataFrame, wanted: Amounts, directed: bool, found: EdgeList) -> None:
+def _add_data_frame(frame: pd.DataFrame, wanted: Amounts, directed: bool, listed: EdgeList) -> None:
     if frame.shape[1] < 2:
         raise InputError("the DataFrame has one column. Give it source and target columns.")
     cells = frame.astype(object).where(frame.notna(), None)
@@ -64,70 +66,76 @@ def _add_data_frame(frame: pd.DataFrame, wanted: Amounts, directed: bool, found:
     header = ["" if name == "Unnamed: 0" else str(name) for name in frame.columns]
     columns: dict[str, Any] = {option: str(column) for option, column in wanted.items()}
     file = GraphFile(Path("the DataFrame"), unweighted=not wanted, directed=directed, **columns)
-    add_table(file, Table(found.notes, header, len(header), rows, lambda: [len(frame)]), found)
+    add_table(file, Table(listed.notes, header, len(header), rows, lambda: [len(frame)]), listed)
 
 
-def _add_networkx(graph: Any, wanted: Amounts, found: EdgeList) -> None:
-    """In bulk, since a call for each edge would take longer than its curvature in hops."""
-    adjacent, found.nodes = dict(graph.adjacency()), dict(graph.nodes)
-    names, number = list(adjacent), {name: at for at, name in enumerate(adjacent)}.__getitem__
+def _add_networkx(graph: Any, wanted: Amounts, listed: EdgeList) -> None:
+    """Add all edges at once, since a call for each would take longer than its curvature in hops."""
+    adjacent = dict(graph.adjacency())
+    listed.nodes = dict(graph.nodes)
+    names = list(adjacent)
+    number_of = {name: number for number, name in enumerate(names)}.__getitem__
     if graph.is_multigraph():
-        listed = np.fromiter(map(number, chain.from_iterable(graph.edges())), np.int64)
+        numbered_ends = np.fromiter(map(number_of, chain.from_iterable(graph.edges())), np.int64)
     else:  # in the order of `graph.edges`
-        heads = np.fromiter(map(number, chain.from_iterable(adjacent.values())), np.int64)
+        heads = np.fromiter(map(number_of, chain.from_iterable(adjacent.values())), np.int64)
         tails = np.arange(len(names)).repeat(np.fromiter(map(len, adjacent.values()), np.int64))
-        listed = np.c_[tails, heads][(tails <= heads) | graph.is_directed()].ravel()
-    ends, joined = pd.factorize(listed)
-    found.position = {names[node]: at for at, node in enumerate(joined.tolist())}
-    found.ends.frombytes(ends.astype(np.int64).tobytes())
-    found.directed = graph.is_directed()
-    found.two_way = [] if found.directed else list(range(len(ends) // 2))
+        numbered_ends = np.c_[tails, heads][(tails <= heads) | graph.is_directed()].ravel()
+    ends, joined = pd.factorize(numbered_ends)
+    listed.position = {names[node]: place for place, node in enumerate(joined.tolist())}
+    listed.ends.frombytes(ends.astype(np.int64).tobytes())
+    listed.directed = graph.is_directed()
+    listed.two_way = [] if listed.directed else list(range(len(ends) // 2))
     for option, name in wanted.items():
-        found.amounts[option] = [edge[2] for edge in graph.edges(data=name)]
+        listed.amounts[option] = [edge[2] for edge in graph.edges(data=name)]
 
 
-def _add_tuples(edges: Any, wanted: Amounts, found: EdgeList) -> None:
-    listed = list(map(_plain, _plain(edges)))
-    _refuse_a_grid(listed, wanted)
-    for edge in listed:
+def _add_tuples(edges: Any, wanted: Amounts, listed: EdgeList) -> None:
+    plain_edges = list(map(_plain, _plain(edges)))
+    _refuse_a_grid(plain_edges, wanted)
+    for edge in plain_edges:
         try:
-            source, target, *rest = [] if isinstance(edge, str) else map(_plain, edge)
+            if isinstance(edge, str):  # it would unpack into letters
+                raise TypeError
+            source, target, *rest = map(_plain, edge)
             if len(rest) > 2:
                 raise ValueError
-            found.add(source, target)
+            listed.add(source, target)
         except (TypeError, ValueError):
             raise InputError(
-                f"{edge!r:.60} in {found.notes.subject} is no pair of nodes. {AS_MATRIX_OR_EDGES}"
+                f"{edge!r:.60} in {listed.notes.subject} is no pair of nodes. "
+                f"{MATRIX_OR_EDGES_CURE}"
             ) from None
         for option, place in wanted.items():
-            found.measure(option, _amount(edge, rest, option, place))
-    found.merge_accents()
+            listed.measure(option, _amount(edge, rest, option, place))
+    listed.merge_accents()
 
 
 def _plain(value: Any) -> Any:
-    """Tensors hash by identity, so two equal ones would be two nodes."""
+    """Turn an array or a tensor into Python values, lest two equal tensors be two nodes."""
     return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _refuse_a_grid(rows: Sequence[Any], wanted: Amounts) -> None:
-    """A small adjacency matrix or edge index, as lists, unpacks like a few edges with values."""
+    """Refuse lists that may be a small adjacency matrix or edge index, and not a few edges."""
     if not 2 <= len(rows) <= 4 or not all(isinstance(row, list) for row in rows):
         return
     if len({*map(len, rows)}) > 1 or not all(isinstance(x, Real) for x in chain(*rows)):
         return
     grid = np.array(rows, float)
-    (count, width), whole = grid.shape, (grid == grid.round()).all()
-    index = count == 2 < width and whole and not wanted
-    matrix = count == width > 2 and (
+    count, width = grid.shape
+    whole = (grid == grid.round()).all()
+    may_be_index = count == 2 and width > 2 and whole and not wanted
+    may_be_matrix = count == width > 2 and (
         not grid.diagonal().any() or grid.max() <= 1 or is_symmetric(sparse.csr_array(grid))
     )
-    if index or matrix:
-        kind = "an edge index" if index else "an adjacency matrix"
-        raise InputError(f"these lists may be {kind}, or {count} edges. {AS_MATRIX_OR_EDGES}")
+    if may_be_index or may_be_matrix:
+        cause = "an edge index" if may_be_index else "an adjacency matrix"
+        raise InputError(f"these lists may be {cause}, or {count} edges. {MATRIX_OR_EDGES_CURE}")
 
 
 def _amount(edge: Any, rest: list[Any], option: str, place: str | int) -> object:
-    """`rest` follows the edge's two ends."""
+    """The edge's length or weight, taken from `rest`, the items after its two ends."""
     if isinstance(place, Integral):
         if not 3 <= int(place) <= 2 + len(rest):
             raise InputError(f"{edge!r:.60} has no {option} as item {place}. Count from 1.")
