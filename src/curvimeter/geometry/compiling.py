@@ -16,6 +16,8 @@ unsigned: Any = np.uint64  # such an index spares numba's test for a negative on
 
 
 class _Notice(event.Listener):
+    """Warns once, when the first of this package's kernels starts to compile."""
+
     said = False
 
     def on_start(self, started: Any) -> None:

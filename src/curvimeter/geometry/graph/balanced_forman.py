@@ -10,16 +10,19 @@ from curvimeter.threads import run_threaded
 def balanced_forman(graph: Graph, edges: np.ndarray, threads: int) -> np.ndarray:
     rank, starts, neighbours = graph.plain.adjacency
     ends = np.sort(rank[edges], axis=1)
-    order, counts = np.argsort(ends[:, 1]), np.zeros((len(edges), 3), np.int64)
+    order = np.argsort(ends[:, 1])
+    counts = np.zeros((len(edges), 3), np.int64)
 
-    def count(share: int) -> None:
-        own = order[ends[order, 1] % threads == share]
-        by_node, listed = np.full((6, graph.nodes), -1), np.empty(len(neighbours), np.uint32)
-        _count_cycles(starts, neighbours, ends, own, by_node, listed, counts)
+    def count(thread: int) -> None:
+        thread_edges = order[ends[order, 1] % threads == thread]
+        by_node = np.full((6, graph.nodes), -1)
+        listed = np.empty(len(neighbours), np.uint32)
+        _count_cycles(starts, neighbours, ends, thread_edges, by_node, listed, counts)
 
     threads = threads if len(edges) > 5000 else 1
     run_threaded(count, range(threads), threads)
-    (low, high), (triangles, squares, most) = np.diff(starts)[ends].T, counts.T
+    low, high = np.diff(starts)[ends].T  # the two degrees
+    triangles, squares, most = counts.T
     value = (2 + triangles) / low + (2 + 2 * triangles + squares / most.clip(1)) / high - 2
     return np.where(low > 1, value, 0.0)
 
@@ -38,31 +41,34 @@ def _count_cycles(
 
     Edges come grouped by their larger end, the hub. What a node shares with it is listed once.
     """
+    # The rows of `by_node`.
     beside_hub, beside_end, listed_for, first, last, visits = 0, 1, 2, 3, 4, 5
     hub, used = -1, 0
     for edge in order:
         end = ends[edge, 0]
         if hub != ends[edge, 1]:
             hub, used = ends[edge, 1], 0
-            for at in range(starts[hub], starts[hub + 1]):
-                by_node[beside_hub, neighbours[at]] = hub
+            for arc in range(starts[hub], starts[hub + 1]):
+                by_node[beside_hub, neighbours[arc]] = hub
         by_node[beside_end, end] = edge
-        for at in range(starts[end], starts[end + 1]):
-            by_node[beside_end, neighbours[at]] = edge
+        for arc in range(starts[end], starts[end + 1]):
+            by_node[beside_end, neighbours[arc]] = edge
         triangles = squares = most = 0
         base = edge << 32  # so that counts need no clearing
-        for at in range(starts[end], starts[end + 1]):
-            node = neighbours[at]
+        for arc in range(starts[end], starts[end + 1]):
+            node = neighbours[arc]
             if node == hub or by_node[beside_hub, node] == hub:
                 triangles += node != hub
                 continue
             if by_node[listed_for, node] != hub:
-                by_node[listed_for, node], by_node[first, node] = hub, used
+                by_node[listed_for, node] = hub
+                by_node[first, node] = used
+                # Each candidate is written, and kept only if `used` moves on: that spares a branch.
                 if starts[node + 1] - starts[node] < 32 * (starts[hub + 1] - starts[hub]):
                     for place in range(starts[node], starts[node + 1]):
                         listed[used] = neighbours[place]
                         used += by_node[beside_hub, neighbours[place]] == hub
-                else:
+                else:  # the node's list is far longer than the hub's, so bisect it
                     for place in range(starts[hub], starts[hub + 1]):
                         low, high = starts[node], starts[node + 1]
                         while high - low > 1:
@@ -79,10 +85,9 @@ def _count_cycles(
                     before = by_node[visits, other] - base
                     before = before if 0 < before < 1 << 32 else 0
                     by_node[visits, other] = base + before + 1
-                    squares, most, through = (
-                        squares + (before == 0),
-                        max(most, before + 1),
-                        through + 1,
-                    )
-            squares, most = squares + (through > 0), max(most, through)
+                    squares += before == 0
+                    most = max(most, before + 1)
+                    through += 1
+            squares += through > 0
+            most = max(most, through)
         counts[edge, 0], counts[edge, 1], counts[edge, 2] = triangles, squares, most

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvimeter.geometry.compiling import compiled, inlined
-from curvimeter.geometry.compiling import unsigned as _at
+from curvimeter.geometry.compiling import compiled, inlined, unsigned
 from curvimeter.geometry.graph.lanes import SOURCES as LANES
 from curvimeter.geometry.graph.lanes import pull
 
@@ -37,34 +36,40 @@ class Plan(NamedTuple):
 def plan_rows(
     near: Arcs, far: Arcs, ends: np.ndarray, reach: np.ndarray, room: int, plan: Plan
 ) -> int:
-    """For as many edges, sorted by far end, as fit. Returns their number.
+    """Fill `plan` for as many edges, sorted by far end, as fit in `room`. Returns their number.
 
     `reach` bounds the way from each edge's near end to any point of its far ball.
     """
     rows = used = listed = 0
     for edge in range(len(ends)):
-        begin, end, hub = near.starts[ends[edge, 0]], near.starts[ends[edge, 0] + 1], ends[edge, 1]
+        begin, end = near.starts[ends[edge, 0]], near.starts[ends[edge, 0] + 1]
+        hub = ends[edge, 1]
         size = far.starts[hub + 1] - far.starts[hub]
         if edge and (used + (end - begin) * size > room or listed + end - begin > len(plan.far)):
             return edge
-        for at in range(begin, end):
-            source = near.members[at]
+        for arc in range(begin, end):
+            source = near.members[arc]
             row = plan.first_row[source]
             if row < 0 or plan.far[row] != hub:
-                plan.next_row[rows], plan.far[rows], plan.offset[rows] = row, hub, used
+                plan.next_row[rows] = row
+                plan.far[rows] = hub
+                plan.offset[rows] = used
                 plan.first_row[source] = row = rows
-                rows, used = rows + 1, used + size
-            plan.of_edge[listed], listed = plan.offset[row], listed + 1
+                rows += 1
+                used += size
+            plan.of_edge[listed] = plan.offset[row]
+            listed += 1
             # The excess allows for rounding.
-            bound = (near.lengths[at] + reach[edge]) * (1 + 1e-9)
+            bound = (near.lengths[arc] + reach[edge]) * (1 + 1e-9)
             plan.radius[source] = max(plan.radius[source], bound)
     return len(ends)
 
 
 @inlined
 def _wake(arcs: Arcs, node: int, flags: np.ndarray) -> None:
-    for at in range(arcs.starts[_at(node)], arcs.starts[_at(node + 1)] - 1):
-        flags[0, arcs.members[_at(at)]] = 1
+    """Mark the node's neighbours as waiting."""
+    for arc in range(arcs.starts[unsigned(node)], arcs.starts[unsigned(node + 1)] - 1):
+        flags[0, arcs.members[unsigned(arc)]] = 1
 
 
 @inlined
@@ -72,14 +77,18 @@ def _sweep(
     inward: Arcs, outward: Arcs, best: np.ndarray, flags: np.ndarray, words: np.ndarray
 ) -> bool:
     """Update every waiting node, from the largest degree. False if none came nearer."""
-    busy, radii = False, len(best) // LANES - 1
+    busy = False
+    radii = len(best) // LANES - 1
     for word in range(words.shape[1] - 1, -1, -1):
-        for node in range(8 * word + 7, 8 * word - 1 if words[0, _at(word)] else 8 * word + 7, -1):
-            if flags[0, _at(node)]:
-                flags[0, _at(node)] = 0
-                begin, end = inward.starts[_at(node)], inward.starts[_at(node + 1)] - 1
+        if not words[0, unsigned(word)]:  # none of these eight nodes waits
+            continue
+        for node in range(8 * word + 7, 8 * word - 1, -1):
+            if flags[0, unsigned(node)]:
+                flags[0, unsigned(node)] = 0
+                begin, end = inward.starts[unsigned(node)], inward.starts[unsigned(node + 1)] - 1
                 if pull(best, node, inward.members, inward.lengths, begin, end, radii):
-                    busy, flags[1, _at(node)] = True, 1
+                    busy = True
+                    flags[1, unsigned(node)] = 1
                     _wake(outward, node, flags)
     return busy
 
@@ -88,12 +97,13 @@ def _sweep(
 def _copy_rows(
     arcs: Arcs, plan: Plan, source: int, best: np.ndarray, lane: int, distances: np.ndarray
 ) -> None:
+    """Copy the distances in one lane of `best` into all the rows of its source."""
     row = plan.first_row[source]
     while row >= 0:
         start, offset = arcs.starts[plan.far[row]], plan.offset[row]
-        for at in range(arcs.starts[plan.far[row] + 1] - start):
-            member = np.int64(arcs.members[_at(start + at)])
-            distances[_at(offset + at)] = best[_at(member * LANES + lane)]
+        for place in range(arcs.starts[plan.far[row] + 1] - start):
+            member = np.int64(arcs.members[unsigned(start + place)])
+            distances[unsigned(offset + place)] = best[unsigned(member * LANES + lane)]
         row = plan.next_row[row]
 
 
@@ -108,7 +118,7 @@ def fill_rows(
     flags: np.ndarray,
     words: np.ndarray,
 ) -> None:
-    """Bellman and Ford's sweeps, over the nodes whose distances may fall within a source's radius.
+    """Fill the sources' rows of `distances`, by Bellman-Ford sweeps within each source's radius.
 
     `best` has the lanes of each node, all infinite, and then the radii. `flags` has a byte for each
     node that waits, and one for each that was reached. `words` is the same, eight at a time.
@@ -117,7 +127,8 @@ def fill_rows(
         lanes = min(LANES, len(sources) - begin)
         for lane in range(lanes):
             source = sources[begin + lane]
-            best[source * LANES + lane], best[lane - LANES] = 0.0, plan.radius[source]
+            best[source * LANES + lane] = 0.0
+            best[lane - LANES] = plan.radius[source]
             flags[1, source] = 1
             _wake(outward, source, flags)
         while _sweep(inward, outward, best, flags, words):
@@ -127,5 +138,5 @@ def fill_rows(
         for word in range(words.shape[1]):
             if words[1, word]:
                 words[1, word] = 0
-                for at in range(8 * word * LANES, 8 * (word + 1) * LANES):
-                    best[_at(at)] = np.inf
+                for cell in range(8 * word * LANES, 8 * (word + 1) * LANES):
+                    best[unsigned(cell)] = np.inf

@@ -23,15 +23,16 @@ _TIED = 1e-9
 
 
 def flow_communities(graph: Graph, lengths: np.ndarray, seed: int) -> np.ndarray:
-    """By `best_cut`, which is logged beside Louvain."""
-    found = best_cut(graph, lengths)
+    """Each node's community by `best_cut`. Its modularity is logged beside Louvain's."""
+    membership = best_cut(graph, lengths)
     louvain = compiled_communities(graph, "louvain", 1.0, seed, edge_shares(graph))
-    ours, theirs = modularity(graph, found), modularity(graph, louvain)
-    (log.warning if theirs - ours >= 0.05 else log.info)(
-        f"the flow's {found.max() + 1:,} communities have modularity {ours:.3f}, and Louvain's "
-        f"{louvain.max() + 1:,} have {theirs:.3f}"
+    ours, theirs = modularity(graph, membership), modularity(graph, louvain)
+    say = log.warning if theirs - ours >= 0.05 else log.info
+    say(
+        f"the flow's {membership.max() + 1:,} communities have modularity {ours:.3f}, and "
+        f"Louvain's {louvain.max() + 1:,} have {theirs:.3f}"
     )
-    return found
+    return membership
 
 
 def flow(
@@ -42,16 +43,17 @@ def flow(
     Each component is rescaled to a mean length of 1, and no length falls below `FLOOR`.
     """
     component = _components(graph.nodes, graph.edges)[graph.edges[:, 0]]
-    edges = np.bincount(component)[component]
+    edge_counts = np.bincount(component)[component]
 
     def rescaled(lengths: np.ndarray) -> np.ndarray:
-        return np.asarray(lengths * (edges / np.bincount(component, lengths)[component]))
+        return np.asarray(lengths * (edge_counts / np.bincount(component, lengths)[component]))
 
     # Equal lengths give equal masses, so the first step can use the faster kernel of hops.
     kappa = ollivier(graph, graph.edges, alpha, threads)
     lengths = np.ones(len(graph.edges)) if graph.lengths is None else graph.lengths
     for _ in progress(range(steps), "flow"):
-        lengths = rescaled(rescaled(lengths * (1 - step * kappa).clip(FLOOR)).clip(FLOOR))
+        stepped = rescaled(lengths * (1 - step * kappa).clip(FLOOR))
+        lengths = rescaled(stepped.clip(FLOOR))
         kappa = ollivier(replace(graph, lengths=lengths), graph.edges, alpha, threads)
     return lengths, kappa
 
@@ -63,31 +65,36 @@ def best_cut(graph: Graph, lengths: np.ndarray) -> np.ndarray:
     divergence of the share of edges inside from the share expected there. Modularity is their
     difference, which merges small groups.
     """
-    order, shares = np.argsort(lengths, kind="stable"), edge_shares(graph)
+    order = np.argsort(lengths, kind="stable")
+    shares = edge_shares(graph)
     volume = np.bincount(graph.edges.ravel(), shares.repeat(2) / 2, graph.nodes).tolist()
     between: list[dict[int, float]] = [{} for _ in volume]
     for (u, v), share in zip(graph.edges.tolist(), shares.tolist(), strict=True):
         between[u][v] = between[v][u] = between[u].get(v, 0) + share
-    parent, gains = list(range(graph.nodes)), np.zeros((len(order), 2))
-    alone = np.dot(volume, volume)
+    parent = list(range(graph.nodes))
+    # What each edge adds, from the shortest, to the share inside and to the share expected there.
+    gains = np.zeros((len(order), 2))
+    expected_alone = np.dot(volume, volume)
 
     def root(node: int) -> int:
         while parent[node] != node:
-            parent[node] = node = parent[parent[node]]
+            parent[node] = parent[parent[node]]
+            node = parent[node]
         return node
 
-    for at, ends in enumerate(graph.edges[order].tolist()):
+    for turn, ends in enumerate(graph.edges[order].tolist()):
         small, large = sorted(map(root, ends), key=lambda part: len(between[part]))
         if small != large:
-            gains[at] = between[small].pop(large), 2 * volume[small] * volume[large]
+            gains[turn] = between[small].pop(large), 2 * volume[small] * volume[large]
             del between[large][small]
             for other, share in between[small].items():
                 del between[other][small]
                 between[other][large] = between[large][other] = between[large].get(other, 0) + share
-            parent[small], volume[large] = large, volume[large] + volume[small]
+            parent[small] = large
+            volume[large] += volume[small]
     # Edges that differ only by rounding are cut together.
     cuts = np.flatnonzero(np.diff(lengths[order], append=np.inf) > _TIED * lengths[order])
-    inside, expected = (gains.cumsum(axis=0)[cuts] + [0, alone]).clip(0, 1 - _TIED).T
+    inside, expected = (gains.cumsum(axis=0)[cuts] + [0, expected_alone]).clip(0, 1 - _TIED).T
     divergence = rel_entr(inside, expected) + rel_entr(1 - inside, 1 - expected)
     score = np.where(inside > expected + _TIED, divergence, 0)
     kept = cuts[-1 - score[::-1].argmax()] + 1  # no cut at all, if none does better

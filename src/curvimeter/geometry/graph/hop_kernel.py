@@ -17,8 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from curvimeter.geometry.compiling import compiled, inlined
-from curvimeter.geometry.compiling import unsigned as _at
+from curvimeter.geometry.compiling import compiled, inlined, unsigned
 from curvimeter.geometry.graph.masses import TOTAL
 
 NONE = -1
@@ -122,11 +121,13 @@ def _bit(column: int) -> Any:
 
 @inlined
 def _lowest(word: int, bits: Any) -> int:
+    """The column of the lowest bit that is set in this word of a bitset."""
     return int(word * 64 + np.int64(trailing_zeros(bits)))
 
 
 @inlined
 def _enter_hub(view: Neighbourhood, net: Network, hub: int) -> Shape:
+    """Number the hub's neighbours as columns, and table the columns next to each large node."""
     begin, end = view.starts[hub], view.starts[hub + 1]
     words = (end - begin + 63) // 64
     low, high = 0, hub
@@ -140,36 +141,38 @@ def _enter_hub(view: Neighbourhood, net: Network, hub: int) -> Shape:
     while 2 * slots * words <= len(net.rows):
         slots *= 2
     for column in range(end - begin):
-        node = view.neighbours[_at(begin + column)]
+        node = view.neighbours[unsigned(begin + column)]
         view.column[node] = column
-        bit, offset = _bit(column), (column >> 6) - low * words
-        for at in range(view.starts[node + 1] - 1, view.starts[node] - 1, -1):
-            other = np.int64(view.neighbours[_at(at)])
+        bit = _bit(column)
+        offset = (column >> 6) - low * words
+        for arc in range(view.starts[node + 1] - 1, view.starts[node] - 1, -1):
+            other = np.int64(view.neighbours[unsigned(arc)])
             if other < low:
                 break
-            view.adjacent[_at(other * words + offset)] |= bit
+            view.adjacent[unsigned(other * words + offset)] |= bit
     return Shape(hub, words, low, slots - 1)
 
 
 @inlined
 def _leave_hub(view: Neighbourhood, shape: Shape) -> None:
+    """Undo `_enter_hub`, by clearing the whole table or only what it wrote, whichever is less."""
     begin, end = view.starts[shape.hub], view.starts[shape.hub + 1]
     table = (len(view.column) - shape.first_tabled) * shape.words
     written = 0
-    for at in range(begin, end):
-        node = view.neighbours[_at(at)]
+    for arc in range(begin, end):
+        node = view.neighbours[unsigned(arc)]
         view.column[node] = NONE
         written += view.starts[node + 1] - view.starts[node]
     if table < 8 * written:
-        for at in range(table):
-            view.adjacent[_at(at)] = ZERO
+        for word in range(table):
+            view.adjacent[unsigned(word)] = ZERO
         return
     for column in range(end - begin):
-        node = view.neighbours[_at(begin + column)]
-        for at in range(view.starts[node], view.starts[node + 1]):
-            row = np.int64(view.neighbours[_at(at)]) - shape.first_tabled
+        node = view.neighbours[unsigned(begin + column)]
+        for arc in range(view.starts[node], view.starts[node + 1]):
+            row = np.int64(view.neighbours[unsigned(arc)]) - shape.first_tabled
             if row >= 0:
-                view.adjacent[_at(row * shape.words + (column >> 6))] = ZERO
+                view.adjacent[unsigned(row * shape.words + (column >> 6))] = ZERO
 
 
 @inlined
@@ -178,44 +181,46 @@ def _add_adjacent(view: Neighbourhood, shape: Shape, node: int, out: np.ndarray,
     if node >= shape.first_tabled:
         row = (node - shape.first_tabled) * shape.words
         for word in range(shape.words):
-            out[_at(to + word)] |= view.adjacent[_at(row + word)]
+            out[unsigned(to + word)] |= view.adjacent[unsigned(row + word)]
     else:
-        for at in range(view.starts[_at(node)], view.starts[_at(node + 1)]):
-            column = view.column[view.neighbours[_at(at)]]
+        for arc in range(view.starts[unsigned(node)], view.starts[unsigned(node + 1)]):
+            column = view.column[view.neighbours[unsigned(arc)]]
             if column != NONE:
-                out[_at(to + (column >> 6))] |= _bit(column)
+                out[unsigned(to + (column >> 6))] |= _bit(column)
 
 
 @inlined
 def _set_two_hops(view: Neighbourhood, shape: Shape, node: int, out: np.ndarray, to: int) -> None:
-    begin, end = view.starts[_at(node)], view.starts[_at(node + 1)]
+    """Set the bitset at `out[to:]` to the columns one hop from any neighbour of `node`."""
+    begin, end = view.starts[unsigned(node)], view.starts[unsigned(node + 1)]
     if shape.words == 1:  # the common case, in a register
         bits = ZERO
-        for at in range(begin, end):
-            bits |= view.adjacent[_at(np.int64(view.neighbours[_at(at)]) - shape.first_tabled)]
-        out[_at(to)] = bits
+        for arc in range(begin, end):
+            row = np.int64(view.neighbours[unsigned(arc)]) - shape.first_tabled
+            bits |= view.adjacent[unsigned(row)]
+        out[unsigned(to)] = bits
         return
     for word in range(shape.words):
-        out[_at(to + word)] = ZERO
-    for at in range(begin, end):
-        _add_adjacent(view, shape, np.int64(view.neighbours[_at(at)]), out, to)
+        out[unsigned(to + word)] = ZERO
+    for arc in range(begin, end):
+        _add_adjacent(view, shape, np.int64(view.neighbours[unsigned(arc)]), out, to)
 
 
 @inlined
 def _set_near(view: Neighbourhood, shape: Shape, node: int, out: np.ndarray, to: int) -> None:
     """Set the bitset at `out[to:]` to the columns that a walk of two hops from `node` ends on."""
-    if view.column[_at(node)] != NONE:  # through the hub, it reaches them all
+    if view.column[unsigned(node)] != NONE:  # through the hub, it reaches them all
         for word in range(shape.words):
-            out[_at(to + word)] = ~ZERO
+            out[unsigned(to + word)] = ~ZERO
     elif node < shape.first_tabled:
         _set_two_hops(view, shape, node, out, to)
     else:
         row = (node - shape.first_tabled) * shape.words
-        if view.near_hub[_at(node)] != shape.hub:
-            view.near_hub[_at(node)] = shape.hub
+        if view.near_hub[unsigned(node)] != shape.hub:
+            view.near_hub[unsigned(node)] = shape.hub
             _set_two_hops(view, shape, node, view.near, row)
         for word in range(shape.words):
-            out[_at(to + word)] = view.near[_at(row + word)]
+            out[unsigned(to + word)] = view.near[unsigned(row + word)]
 
 
 @inlined
@@ -223,21 +228,21 @@ def _row(view: Neighbourhood, net: Network, shape: Shape, sink: int, second: boo
     """Where `net.rows` holds the columns that `sink` may draw from, in the first or second flow."""
     slot = sink & shape.row_mask
     row = slot * shape.words
-    if net.row_sink[_at(slot)] == sink:
+    if net.row_sink[unsigned(slot)] == sink:
         return row
-    net.row_sink[_at(slot)] = sink
-    node = net.sink_node[_at(sink)]
-    if second and net.in_cut[_at(sink)]:
+    net.row_sink[unsigned(slot)] = sink
+    node = net.sink_node[unsigned(sink)]
+    if second and net.in_cut[unsigned(sink)]:
         _set_near(view, shape, node, net.rows, row)
         for word in range(shape.words):
-            net.rows[_at(row + word)] &= ~net.cut[_at(word)]
+            net.rows[unsigned(row + word)] &= ~net.cut[unsigned(word)]
     else:
         for word in range(shape.words):
-            net.rows[_at(row + word)] = ZERO
+            net.rows[unsigned(row + word)] = ZERO
     _add_adjacent(view, shape, node, net.rows, row)
-    if second and not net.in_cut[_at(sink)]:
+    if second and not net.in_cut[unsigned(sink)]:
         for word in range(shape.words):
-            net.rows[_at(row + word)] &= ~net.cut[_at(word)]
+            net.rows[unsigned(row + word)] &= ~net.cut[unsigned(word)]
     return row
 
 
@@ -245,61 +250,68 @@ def _row(view: Neighbourhood, net: Network, shape: Shape, sink: int, second: boo
 def _new_flow(net: Network, column: int, sink: int, amount: int) -> None:
     flow = net.flows_used[0]
     net.flows_used[0] += 1
-    net.flows[_at(flow), 0] = net.first_flow[_at(column)]
-    net.flows[_at(flow), 1] = sink
-    net.flows[_at(flow), 2] = amount
-    net.first_flow[_at(column)] = flow
+    net.flows[unsigned(flow), 0] = net.first_flow[unsigned(column)]
+    net.flows[unsigned(flow), 1] = sink
+    net.flows[unsigned(flow), 2] = amount
+    net.first_flow[unsigned(column)] = flow
 
 
 @inlined
 def _add_flow(net: Network, column: int, sink: int, amount: int) -> None:
-    flow = net.first_flow[_at(column)]
+    """Send `amount` more from a column to a sink, in an entry of its list if one will do."""
+    flow = net.first_flow[unsigned(column)]
     while flow != NONE:
-        if net.flows[_at(flow), 1] == sink or net.flows[_at(flow), 2] == 0:
-            net.flows[_at(flow), 1] = sink
-            net.flows[_at(flow), 2] += amount
+        if net.flows[unsigned(flow), 1] == sink or net.flows[unsigned(flow), 2] == 0:
+            net.flows[unsigned(flow), 1] = sink
+            net.flows[unsigned(flow), 2] += amount
             return
-        flow = net.flows[_at(flow), 0]
+        flow = net.flows[unsigned(flow), 0]
     _new_flow(net, column, sink, amount)
 
 
 @inlined
 def _draw(net: Network, column: int, amount: int) -> None:
-    net.supply[_at(column)] -= amount
-    if net.supply[_at(column)] == 0:
-        net.free[_at(column >> 6)] &= ~_bit(column)
+    """Take `amount` from a column's supply."""
+    net.supply[unsigned(column)] -= amount
+    if net.supply[unsigned(column)] == 0:
+        net.free[unsigned(column >> 6)] &= ~_bit(column)
 
 
 @inlined
 def _fill_greedily(net: Network, shape: Shape, sink: int, row: int) -> int:
-    wanted = left = net.demand[_at(sink)]
+    """Fill a sink from the columns of `row` that have supply. Returns the amount moved."""
+    wanted = left = net.demand[unsigned(sink)]
     for word in range(shape.words):
-        bits = net.rows[_at(row + word)] & net.free[_at(word)]
+        bits = net.rows[unsigned(row + word)] & net.free[unsigned(word)]
         while bits and left:
             column = _lowest(word, bits)
             bits &= bits - ONE
-            amount = min(left, net.supply[_at(column)])
+            amount = min(left, net.supply[unsigned(column)])
             left -= amount
             _draw(net, column, amount)
             _new_flow(net, column, sink, amount)
-    net.demand[_at(sink)] = left
+    net.demand[unsigned(sink)] = left
     return int(wanted - left)
 
 
 @inlined
 def _fill_through_a_few(view: Neighbourhood, net: Network, shape: Shape, sink: int) -> int:
-    """In the second flow, a sink's largest neighbours mostly reach enough, and spare its row."""
-    node, row = net.sink_node[_at(sink)], (sink & shape.row_mask) * shape.words
-    begin, end = view.starts[_at(node)], view.starts[_at(node + 1)]
-    if end - begin <= 2 * FEW_NEIGHBOURS or view.column[_at(node)] != NONE:
+    """Fill a sink through its largest neighbours alone. Returns the amount moved.
+
+    In the second flow they mostly reach enough, which spares building the sink's row.
+    """
+    node = net.sink_node[unsigned(sink)]
+    row = (sink & shape.row_mask) * shape.words
+    begin, end = view.starts[unsigned(node)], view.starts[unsigned(node + 1)]
+    if end - begin <= 2 * FEW_NEIGHBOURS or view.column[unsigned(node)] != NONE:
         return 0
-    net.row_sink[_at(sink & shape.row_mask)] = NONE
+    net.row_sink[unsigned(sink & shape.row_mask)] = NONE
     for word in range(shape.words):
-        net.rows[_at(row + word)] = ZERO
-    for at in range(end - FEW_NEIGHBOURS, end):
-        _add_adjacent(view, shape, np.int64(view.neighbours[_at(at)]), net.rows, row)
+        net.rows[unsigned(row + word)] = ZERO
+    for arc in range(end - FEW_NEIGHBOURS, end):
+        _add_adjacent(view, shape, np.int64(view.neighbours[unsigned(arc)]), net.rows, row)
     for word in range(shape.words):
-        net.rows[_at(row + word)] &= ~net.cut[_at(word)]
+        net.rows[unsigned(row + word)] &= ~net.cut[unsigned(word)]
     return _fill_greedily(net, shape, sink, row)
 
 
@@ -310,61 +322,63 @@ def _build_levels(
     """Search breadth first from the unfilled sinks. True if it meets a column with supply."""
     head = tail = entries = depth = 0
     for sink in range(sinks):
-        search.level[_at(sink)] = NONE
-        if net.demand[_at(sink)]:
-            search.level[_at(sink)] = 0
-            search.queue[_at(tail)] = sink
+        search.level[unsigned(sink)] = NONE
+        if net.demand[unsigned(sink)]:
+            search.level[unsigned(sink)] = 0
+            search.queue[unsigned(tail)] = sink
             tail += 1
     for word in range(shape.words):
-        search.seen[_at(word)] = ~net.active[_at(word)]
+        search.seen[unsigned(word)] = ~net.active[unsigned(word)]
     while head < tail:
         for word in range(shape.words):
-            search.fresh[_at(word)] = ZERO
-        for at in range(head, tail):
-            sink = search.queue[_at(at)]
-            search.cursor[_at(sink)] = entries
+            search.fresh[unsigned(word)] = ZERO
+        for place in range(head, tail):
+            sink = search.queue[unsigned(place)]
+            search.cursor[unsigned(sink)] = entries
             row = _row(view, net, shape, sink, second)
             for word in range(shape.words):
-                search.fresh[_at(word)] |= net.rows[_at(row + word)]
+                search.fresh[unsigned(word)] |= net.rows[unsigned(row + word)]
         head = tail
-        found = ZERO
+        supplied = ZERO
         for word in range(shape.words):
-            found |= search.fresh[_at(word)] & net.free[_at(word)]
+            supplied |= search.fresh[unsigned(word)] & net.free[unsigned(word)]
         for word in range(shape.words):
-            bits = search.fresh[_at(word)] & (net.free[word] if found else ~search.seen[word])
+            wanted = net.free[word] if supplied else ~search.seen[word]
+            bits = search.fresh[unsigned(word)] & wanted
             if bits:
-                search.seen[_at(word)] |= bits
-                search.layer_word[_at(entries)] = word
-                search.layer_bits[_at(entries)] = bits
+                search.seen[unsigned(word)] |= bits
+                search.layer_word[unsigned(entries)] = word
+                search.layer_bits[unsigned(entries)] = bits
                 entries += 1
-            while bits and not found and tail < sinks:
-                flow = net.first_flow[_at(_lowest(word, bits))]
+            while bits and not supplied and tail < sinks:
+                flow = net.first_flow[unsigned(_lowest(word, bits))]
                 bits &= bits - ONE
                 while flow != NONE:
-                    sink = net.flows[_at(flow), 1]
-                    if search.level[_at(sink)] == NONE and net.flows[_at(flow), 2]:
-                        search.level[_at(sink)] = depth + 1
-                        search.queue[_at(tail)] = sink
+                    sink = net.flows[unsigned(flow), 1]
+                    if search.level[unsigned(sink)] == NONE and net.flows[unsigned(flow), 2]:
+                        search.level[unsigned(sink)] = depth + 1
+                        search.queue[unsigned(tail)] = sink
                         tail += 1
-                    flow = net.flows[_at(flow), 0]
+                    flow = net.flows[unsigned(flow), 0]
         depth += 1
-        search.layer_start[_at(depth)] = entries
-        if found:
+        search.layer_start[unsigned(depth)] = entries
+        if supplied:
             return True
     return False
 
 
 @inlined
 def _push_along_path(net: Network, search: Search, depth: int) -> int:
-    root, last = search.path[0, 0], search.path[_at(depth), 1]
-    amount = min(net.demand[_at(root)], net.supply[_at(last)])
+    """Move as much as `search.path` can carry, and return that amount."""
+    root, last = search.path[0, 0], search.path[unsigned(depth), 1]
+    amount = min(net.demand[unsigned(root)], net.supply[unsigned(last)])
     for step in range(depth):
-        amount = min(amount, net.flows[_at(search.path[step, 2]), 2])
-    net.demand[_at(root)] -= amount
+        amount = min(amount, net.flows[unsigned(search.path[step, 2]), 2])
+    net.demand[unsigned(root)] -= amount
     _draw(net, last, amount)
     for step in range(depth + 1):
         if step < depth:
-            net.flows[_at(search.path[step, 2]), 2] -= amount
+            net.flows[unsigned(search.path[step, 2]), 2] -= amount
         _add_flow(net, search.path[step, 1], search.path[step, 0], amount)
     return int(amount)
 
@@ -373,43 +387,46 @@ def _push_along_path(net: Network, search: Search, depth: int) -> int:
 def _fill_along_levels(
     view: Neighbourhood, net: Network, search: Search, shape: Shape, root: int, second: bool
 ) -> int:
-    """One sink's part of a blocking flow. NONE if the list of flows runs out of room."""
+    """Push one sink's part of a blocking flow. Returns the amount, or NONE if out of room."""
     moved = depth = 0
     search.path[0, 0] = root
-    while depth >= 0 and net.demand[_at(root)]:
-        sink = search.path[_at(depth), 0]
+    while depth >= 0 and net.demand[unsigned(root)]:
+        sink = search.path[unsigned(depth), 0]
         row = _row(view, net, shape, sink, second)
-        entry, bits = search.cursor[_at(sink)], ZERO
-        while entry < search.layer_start[_at(depth + 1)]:
-            bits = search.layer_bits[_at(entry)] & net.rows[_at(row + search.layer_word[entry])]
+        entry = search.cursor[unsigned(sink)]
+        bits = ZERO
+        while entry < search.layer_start[unsigned(depth + 1)]:
+            word = search.layer_word[entry]
+            bits = search.layer_bits[unsigned(entry)] & net.rows[unsigned(row + word)]
             if bits:
                 break
             entry += 1
-        search.cursor[_at(sink)] = entry
+        search.cursor[unsigned(sink)] = entry
         if not bits:
-            search.level[_at(sink)] = NONE
+            search.level[unsigned(sink)] = NONE
             depth -= 1
             continue
-        column = _lowest(search.layer_word[_at(entry)], bits)
-        search.path[_at(depth), 1] = column
-        if net.supply[_at(column)]:
+        column = _lowest(search.layer_word[unsigned(entry)], bits)
+        search.path[unsigned(depth), 1] = column
+        if net.supply[unsigned(column)]:
             # Keep room for this path and for a later greedy pass, which never checks.
             if net.flows_used[0] + 3 * len(net.supply) > len(net.flows):
                 return NONE
             moved += _push_along_path(net, search, depth)
             depth = 0
             continue
-        flow = net.first_flow[_at(column)]
-        while flow != NONE and not (
-            net.flows[_at(flow), 2] and search.level[_at(net.flows[_at(flow), 1])] == depth + 1
-        ):
-            flow = net.flows[_at(flow), 0]
+        flow = net.first_flow[unsigned(column)]
+        while flow != NONE:  # seek a flow to a sink on the next level
+            carried = net.flows[unsigned(flow), 2]
+            if carried and search.level[unsigned(net.flows[unsigned(flow), 1])] == depth + 1:
+                break
+            flow = net.flows[unsigned(flow), 0]
         if flow == NONE:
-            search.layer_bits[_at(entry)] &= ~_bit(column)
+            search.layer_bits[unsigned(entry)] &= ~_bit(column)
         else:
-            search.path[_at(depth), 2] = flow
+            search.path[unsigned(depth), 2] = flow
             depth += 1
-            search.path[_at(depth), 0] = net.flows[_at(flow), 1]
+            search.path[unsigned(depth), 0] = net.flows[unsigned(flow), 1]
     return moved
 
 
@@ -421,15 +438,15 @@ def _unmet_demand(
     total = 0
     for second in (False, True):
         for slot in range(min(sinks, shape.row_mask + 1)):
-            net.row_sink[_at(slot)] = NONE
+            net.row_sink[unsigned(slot)] = NONE
         for sink in range(sinks):
-            if second and shape.words > 1 and net.demand[_at(sink)]:
+            if second and shape.words > 1 and net.demand[unsigned(sink)]:
                 unmet -= _fill_through_a_few(view, net, shape, sink)
-            if net.demand[_at(sink)]:
+            if net.demand[unsigned(sink)]:
                 unmet -= _fill_greedily(net, shape, sink, _row(view, net, shape, sink, second))
         while unmet and _build_levels(view, net, search, shape, sinks, second):
             for root in range(sinks):
-                if search.level[_at(root)] == 0:
+                if search.level[unsigned(root)] == 0:
                     moved = _fill_along_levels(view, net, search, shape, root, second)
                     if moved == NONE:
                         return NONE
@@ -438,9 +455,9 @@ def _unmet_demand(
             break
         total += unmet
         for sink in range(sinks):
-            net.in_cut[_at(sink)] = search.level[_at(sink)] != NONE
+            net.in_cut[unsigned(sink)] = search.level[unsigned(sink)] != NONE
         for word in range(shape.words):
-            net.cut[_at(word)] = search.seen[_at(word)]
+            net.cut[unsigned(word)] = search.seen[unsigned(word)]
     return total
 
 
@@ -448,34 +465,35 @@ def _unmet_demand(
 def _set_up_edge(
     view: Neighbourhood, net: Network, shape: Shape, other: int, give: int, take: int, idle: int
 ) -> tuple[int, int, int]:
-    """Each column gives `give` and each sink takes `take`, less what they share.
+    """Set up an edge where each column gives `give` and each sink takes `take`, less any shared.
 
     The hub is left out: it is one hop from every column, so any leftover mass serves it.
     Returns the number of sinks, their total demand and the number of triangles.
     """
     columns = view.starts[shape.hub + 1] - view.starts[shape.hub]
     for column in range(columns):
-        net.supply[_at(column)] = give
-        net.first_flow[_at(column)] = NONE
+        net.supply[unsigned(column)] = give
+        net.first_flow[unsigned(column)] = NONE
     for word in range(shape.words):
-        net.free[_at(word)] = ~ZERO
+        net.free[unsigned(word)] = ~ZERO
     net.free[shape.words - 1] >>= np.uint64(-columns & 63)
     net.flows_used[0] = 0
     _draw(net, view.column[other], idle)
     sinks = demand = triangles = 0
-    for at in range(view.starts[other], view.starts[other + 1]):
-        node, wanted = view.neighbours[_at(at)], take
+    for arc in range(view.starts[other], view.starts[other + 1]):
+        node = view.neighbours[unsigned(arc)]
+        wanted = take
         if view.column[node] != NONE:
             triangles += 1
             wanted -= give
             _draw(net, view.column[node], give)
         if wanted and node != shape.hub:
-            net.sink_node[_at(sinks)] = node
-            net.demand[_at(sinks)] = wanted
+            net.sink_node[unsigned(sinks)] = node
+            net.demand[unsigned(sinks)] = wanted
             sinks += 1
             demand += wanted
     for word in range(shape.words):
-        net.active[_at(word)] = net.free[_at(word)]
+        net.active[unsigned(word)] = net.free[unsigned(word)]
     return sinks, demand, triangles
 
 
@@ -483,28 +501,36 @@ def _set_up_edge(
 def _set_up_masses(
     view: Neighbourhood, net: Network, shape: Shape, other: int, masses: np.ndarray
 ) -> tuple[int, int]:
-    """The two ends are a column or a sink like any other. Returns the sinks and their demand."""
+    """Set up an edge whose nodes have their own masses. Returns the sinks and their demand.
+
+    The edge's two ends are a column or a sink like any other.
+    """
     begin = view.starts[shape.hub]
     for word in range(shape.words):
-        net.free[_at(word)] = ZERO
+        net.free[unsigned(word)] = ZERO
     for column in range(view.starts[shape.hub + 1] - begin):
-        net.supply[_at(column)] = masses[_at(begin + column)]
-        net.first_flow[_at(column)] = NONE
-        net.free[_at(column >> 6)] |= _at(masses[_at(begin + column)] > 0) << _at(column & 63)
-    net.flows_used[0] = sinks = demand = 0
-    for at in range(view.starts[other], view.starts[other + 1]):
-        node, wanted = view.neighbours[_at(at)], masses[_at(at)]
+        net.supply[unsigned(column)] = masses[unsigned(begin + column)]
+        net.first_flow[unsigned(column)] = NONE
+        has_supply = masses[unsigned(begin + column)] > 0
+        net.free[unsigned(column >> 6)] |= unsigned(has_supply) << unsigned(
+            column & 63
+        )  # with no branch
+    net.flows_used[0] = 0
+    sinks = demand = 0
+    for arc in range(view.starts[other], view.starts[other + 1]):
+        node = view.neighbours[unsigned(arc)]
+        wanted = masses[unsigned(arc)]
         if view.column[node] != NONE:
             shared = min(wanted, net.supply[view.column[node]])
             wanted -= shared
             _draw(net, view.column[node], shared)
         if wanted:
-            net.sink_node[_at(sinks)] = node
-            net.demand[_at(sinks)] = wanted
+            net.sink_node[unsigned(sinks)] = node
+            net.demand[unsigned(sinks)] = wanted
             sinks += 1
             demand += wanted
     for word in range(shape.words):
-        net.active[_at(word)] = net.free[_at(word)]
+        net.active[unsigned(word)] = net.free[unsigned(word)]
     return sinks, demand
 
 

@@ -28,17 +28,20 @@ _THREADS_FROM, _PAIRS_A_TASK = 200_000, 2**20
 
 def length_curvature(graph: Graph, edges: np.ndarray, alpha: float, threads: int) -> np.ndarray:
     """Ollivier curvature of each of `edges`, with d the shortest-path distance."""
-    if graph.lengths is not None and (longest := graph.lengths.max(initial=0)) > MAX_LENGTH:
+    longest = 1 if graph.lengths is None else graph.lengths.max(initial=0)
+    if longest > MAX_LENGTH:
         raise InputError(f"a length is {longest:g}, and the most is {MAX_LENGTH:g}. Rescale them.")
     far = balls(graph, alpha)
     near = balls(graph, alpha, inward=True) if graph.directed else far
     ends = graph.adjacency.rank[edges]
     ends = ends if graph.directed else np.sort(ends, axis=1)
     order = np.argsort(-(ends[:, 1] << 32 | ends[:, 0]))
-    ends, kappa = ends[order], np.empty(len(edges))
+    ends = ends[order]
+    kappa = np.empty(len(edges))
     near_sizes, far_sizes = np.diff(near.starts)[ends[:, 0]], np.diff(far.starts)[ends[:, 1]]
     pairs = near_sizes * far_sizes
-    if (most := int(((near_sizes - 1) * (far_sizes - 1)).max(initial=0))) > MAX_PAIRS_AN_EDGE:
+    most = int(((near_sizes - 1) * (far_sizes - 1)).max(initial=0))
+    if most > MAX_PAIRS_AN_EDGE:
         raise InputError(
             f"with lengths or directions the degrees of an edge's ends may multiply to "
             f"{MAX_PAIRS_AN_EDGE:,}, and here they reach {most:,}. Use hops, or other edges."
@@ -47,48 +50,56 @@ def length_curvature(graph: Graph, edges: np.ndarray, alpha: float, threads: int
         log.warning(f"{pairs.sum():,} pairs of neighbours need distances, which may take minutes")
     threads = threads if pairs.sum() > _THREADS_FROM else 1
     # The way across the edge bounds every distance.
-    reach = (
-        _own_lengths(graph, edges)[order]
-        + np.maximum.reduceat(far.lengths, far.starts[:-1])[ends[:, 1]]
-    )
+    longest_far_arc = np.maximum.reduceat(far.lengths, far.starts[:-1])
+    reach = _edge_lengths(graph, edges)[order] + longest_far_arc[ends[:, 1]]
     distances = np.empty(min(pairs.sum(), max(BLOCK_DISTANCES, pairs.max(initial=0))))
-    listed, done = min(near_sizes.sum(), max(BLOCK_DISTANCES // 16, graph.nodes)), 0
+    most_rows = min(near_sizes.sum(), max(BLOCK_DISTANCES // 16, graph.nodes))
+    arcs = Arcs(*near[:3]), Arcs(*far[:3])
+    done = 0
     solver = _Solver(near, far, alpha, threads)
     with progress(None, "pairs", total=int(pairs.sum()), unit_scale=True) as bar:
         while done < len(ends):
-            by_row = (np.empty(listed, np.int64) for _ in range(4))
-            plan = Plan(*by_row, np.full(graph.nodes, -1), np.zeros(graph.nodes))  # type: ignore[call-arg]
-            arcs = Arcs(*near[:3]), Arcs(*far[:3])
+            plan = Plan(
+                of_edge=np.empty(most_rows, np.int64),
+                far=np.empty(most_rows, np.int64),
+                offset=np.empty(most_rows, np.int64),
+                next_row=np.empty(most_rows, np.int64),
+                first_row=np.full(graph.nodes, -1),
+                radius=np.zeros(graph.nodes),
+            )
             count = plan_rows(*arcs, ends[done:], reach[done:], len(distances), plan)
             _search(arcs, plan, distances, threads)
-            own, done = slice(done, done + count), done + count
-            kappa[order[own]] = solver.solve(
-                ends[own], near_sizes[own], pairs[own], plan, distances, bar
+            batch = slice(done, done + count)
+            done += count
+            kappa[order[batch]] = solver.solve(
+                ends[batch], near_sizes[batch], pairs[batch], plan, distances, bar
             )
     return kappa
 
 
-def _own_lengths(graph: Graph, edges: np.ndarray) -> np.ndarray:
-    if graph.lengths is None or edges is graph.edges:
-        return np.ones(len(edges)) if graph.lengths is None else graph.lengths
+def _edge_lengths(graph: Graph, edges: np.ndarray) -> np.ndarray:
+    if graph.lengths is None:
+        return np.ones(len(edges))
+    if edges is graph.edges:
+        return graph.lengths
     return np.asarray(graph.lengths[places_in(graph.edges, edges, graph.directed)])
 
 
 def _search(arcs: tuple[Arcs, Arcs], plan: Plan, distances: np.ndarray, threads: int) -> None:
-    nodes, sources, scratch = (
-        len(plan.radius),
-        np.flatnonzero(plan.first_row >= 0),
-        threading.local(),
-    )
+    """Fill `distances` with the rows that `plan` lists."""
+    nodes = len(plan.radius)
+    sources = np.flatnonzero(plan.first_row >= 0)
+    scratch = threading.local()
 
-    def search(own: slice) -> None:
+    def search(batch: slice) -> None:
         if not hasattr(scratch, "best"):
             scratch.words = np.zeros((2, nodes // 8 + 1), np.uint64)
             lanes = np.full((scratch.words[0].nbytes + 2) * LANES, np.inf)
-            scratch.best = lanes[-lanes.ctypes.data // 8 % LANES :][: len(lanes) - LANES]  # aligned
-        flags = scratch.words.view(np.uint8), scratch.words
-        fill_rows(*arcs, plan, sources[own], distances, scratch.best, *flags)
-        bar.update(own.stop - own.start)
+            aligned_start = -lanes.ctypes.data // 8 % LANES
+            scratch.best = lanes[aligned_start:][: len(lanes) - LANES]
+        flags = scratch.words.view(np.uint8)
+        fill_rows(*arcs, plan, sources[batch], distances, scratch.best, flags, scratch.words)
+        bar.update(batch.stop - batch.start)
 
     with progress(None, "shortest paths", total=len(sources), leave=False) as bar:
         run_threaded(search, blocks(len(sources), 16 * LANES), threads)
@@ -97,10 +108,12 @@ def _search(arcs: tuple[Arcs, Arcs], plan: Plan, distances: np.ndarray, threads:
 class _Solver:
     def __init__(self, near: Balls, far: Balls, alpha: float, threads: int) -> None:
         self.sides = [
-            transport_kernel.Side(own.starts, own.members, own.masses) for own in (near, far)
+            transport_kernel.Side(side.starts, side.members, side.masses) for side in (near, far)
         ]
-        points = max(np.diff(own.starts).max() for own in (near, far)) + 1
-        self.sizes, self.alpha, self.threads = (len(far.starts), points), alpha, threads
+        points = max(np.diff(side.starts).max() for side in (near, far)) + 1
+        self.sizes = len(far.starts), points
+        self.alpha = alpha
+        self.threads = threads
 
     def solve(
         self,
@@ -111,25 +124,33 @@ class _Solver:
         distances: np.ndarray,
         bar: Any,
     ) -> np.ndarray:
-        kappa, row_starts, scratch = np.empty(len(ends)), sizes.cumsum() - sizes, threading.local()
+        """The curvature of each edge of a batch whose `distances` have been filled."""
+        kappa = np.empty(len(ends))
+        row_starts = sizes.cumsum() - sizes
+        scratch = threading.local()
 
-        def task(own: slice) -> None:
+        def task(part: slice) -> None:
             if not hasattr(scratch, "work"):
                 scratch.work = transport_kernel.workspace(*self.sizes, pairs.max())
-            rows, settings = (
-                (row_starts[own], plan.of_edge, distances),
-                (self.alpha, PIVOTS_A_POINT),
-            )
             transport_kernel.solve_edges(
-                *scratch.work, *self.sides, ends[own], *rows, *settings, kappa[own]
+                *scratch.work,
+                *self.sides,
+                ends[part],
+                row_starts[part],
+                plan.of_edge,
+                distances,
+                self.alpha,
+                PIVOTS_A_POINT,
+                kappa[part],
             )
-            if not np.isfinite(kappa[own]).all():
+            if not np.isfinite(kappa[part]).all():
                 raise InputError(
                     "the transport solver could not prove an optimum, and so gives no value. "
                     "Narrow the range of the lengths or the weights."
                 )
-            bar.update(int(pairs[own].sum()))
+            bar.update(int(pairs[part].sum()))
 
+        # Tasks get about equal numbers of pairs, and each of several threads gets a few tasks.
         size = min(_PAIRS_A_TASK, pairs.sum() // (8 * self.threads - 7) + 1)
         cuts = [0, *np.flatnonzero(np.diff(pairs.cumsum() // size)) + 1, len(ends)]
         run_threaded(task, map(slice, cuts, cuts[1:]), self.threads)

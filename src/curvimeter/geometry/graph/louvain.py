@@ -11,31 +11,38 @@ from curvimeter.geometry.graph.structure import Graph
 
 
 def louvain(graph: Graph, resolution: float, seed: int, weights: np.ndarray | None) -> np.ndarray:
+    """Each node's community. Groups become the nodes of the next level, until none merge."""
     generator = np.random.default_rng(seed)
-    links, nodes = graph.edges.T, graph.nodes
+    nodes = graph.nodes
+    membership = np.arange(nodes)
+    # Each edge is listed in both directions.
+    links = np.c_[graph.edges.T, graph.edges.T[::-1]]
     weights = np.ones(len(graph.edges)) if weights is None else weights.astype(float)
-    links, weights, membership = (
-        np.c_[links, links[::-1]],
-        np.r_[weights, weights],
-        np.arange(nodes),
-    )
+    weights = np.r_[weights, weights]
     while True:
         # New labels, so that neither the order of visits nor a tie follows the input's order.
         labels = generator.permutation(nodes)
         joined = sparse.csr_array((weights, tuple(labels[links])), shape=(nodes, nodes))
-        strength, group = joined.sum(axis=1), np.arange(nodes)
-        lists = joined.indptr.astype(np.int64), joined.indices.astype(np.int64), joined.data
-        scratch = (
-            np.array([strength, np.zeros(nodes)]),
-            np.tile(group, (2, 1)),
-            np.ones(nodes, bool),
+        strength = joined.sum(axis=1)
+        group = np.arange(nodes)
+        _move_nodes(
+            starts=joined.indptr.astype(np.int64),
+            neighbours=joined.indices.astype(np.int64),
+            weights=joined.data,
+            strength=strength,
+            penalty=resolution / weights.sum(),
+            group=group,
+            by_group=np.array([strength, np.zeros(nodes)]),
+            lists=np.tile(group, (2, 1)),
+            waiting=np.ones(nodes, bool),
         )
-        _move_nodes(*lists, strength, resolution / weights.sum(), group, *scratch)
         kept, group = np.unique(group, return_inverse=True)
         if len(kept) == nodes:
             return membership
-        entries, membership = joined.tocoo(), group[labels[membership]]
-        links, weights, nodes = group[np.array(entries.coords)], entries.data, len(kept)
+        membership = group[labels[membership]]
+        entries = joined.tocoo()
+        links, weights = group[np.array(entries.coords)], entries.data
+        nodes = len(kept)
 
 
 @compiled
@@ -51,27 +58,40 @@ def _move_nodes(
     waiting: np.ndarray,
 ) -> None:
     """Move each node to its best neighbouring group, and visit again those that it leaves."""
-    volume, pull, queue, touched = by_group[0], by_group[1], lists[0], lists[1]
-    nodes, head, tail = len(group), 0, len(group)
+    volume, pull = by_group[0], by_group[1]  # `pull` is the weight from the node to each group
+    queue, touched = lists[0], lists[1]
+    nodes = len(group)
+    head, tail = 0, nodes
     while head < tail:
-        node, found = queue[head % nodes], 0
-        head, own, waiting[node] = head + 1, group[node], False
-        for at in range(starts[node], starts[node + 1]):
-            other = group[neighbours[at]]
-            if neighbours[at] != node and weights[at] > 0:
+        node = queue[head % nodes]
+        head += 1
+        current = group[node]
+        waiting[node] = False
+        touched_count = 0
+        for arc in range(starts[node], starts[node + 1]):
+            other = group[neighbours[arc]]
+            if neighbours[arc] != node and weights[arc] > 0:
                 if pull[other] == 0:
-                    touched[found], found = other, found + 1
-                pull[other] += weights[at]
-        volume[own] -= strength[node]
+                    touched[touched_count] = other
+                    touched_count += 1
+                pull[other] += weights[arc]
+        volume[current] -= strength[node]
         cost = penalty * strength[node]
-        best, most = own, pull[own] - cost * volume[own] + 1e-12 * strength[node]
-        for at in range(found):
-            other = touched[at]
-            if pull[other] - cost * volume[other] > most:
-                best, most = other, pull[other] - cost * volume[other]
+        best = current
+        best_gain = pull[current] - cost * volume[current] + 1e-12 * strength[node]
+        for place in range(touched_count):
+            other = touched[place]
+            gain = pull[other] - cost * volume[other]
+            if gain > best_gain:
+                best, best_gain = other, gain
             pull[other] = 0
-        volume[best], group[node] = volume[best] + strength[node], best
-        for at in range(starts[node], starts[node + 1] if best != own else 0):
-            other = neighbours[at]
-            if group[other] != best and not waiting[other]:
-                queue[tail % nodes], waiting[other], tail = other, True, tail + 1
+        volume[best] += strength[node]
+        group[node] = best
+        if best == current:
+            continue
+        for arc in range(starts[node], starts[node + 1]):
+            neighbour = neighbours[arc]
+            if group[neighbour] != best and not waiting[neighbour]:
+                queue[tail % nodes] = neighbour
+                waiting[neighbour] = True
+                tail += 1

@@ -21,34 +21,48 @@ class Balls(NamedTuple):
 
 
 def balls(graph: Graph, alpha: float, inward: bool = False, self_last: bool = True) -> Balls:
-    """A node's neighbours in order, and itself. `inward` follows a directed graph's edges back."""
-    tails, heads = graph.adjacency.rank[graph.edges].T[:: -1 if inward else 1]
-    own, copies = np.arange(graph.nodes), 2 - graph.directed
-    owner = np.concatenate([*[tails, heads][:copies], own])
-    member = np.concatenate([*[heads, tails][:copies], own])
+    """List each node's neighbours in order, and the node itself, with their lengths and masses.
+
+    `inward` follows a directed graph's edges back.
+    """
+    tails, heads = graph.adjacency.rank[graph.edges].T
+    if inward:
+        tails, heads = heads, tails
+    if not graph.directed:
+        tails, heads = np.r_[tails, heads], np.r_[heads, tails]
+    nodes = np.arange(graph.nodes)
+    owner, member = np.r_[tails, nodes], np.r_[heads, nodes]
     order = np.argsort(owner << 32 | np.where((owner == member) & self_last, graph.nodes, member))
     owner, member = owner[order], member[order]
-    starts, is_self = np.r_[0, np.bincount(owner).cumsum()], owner == member
+    starts = np.r_[0, np.bincount(owner).cumsum()]
+    is_self = owner == member
 
-    def listed(values: np.ndarray | None) -> np.ndarray:
-        by_edge = np.ones(len(tails)) if values is None else values
-        return np.asarray(np.concatenate([*[by_edge] * copies, np.zeros(graph.nodes)])[order])
+    def by_member(values: np.ndarray | None) -> np.ndarray:
+        """Each member gets the value of its edge, 1 by default, and the node itself gets 0."""
+        by_edge = np.ones(len(graph.edges)) if values is None else values
+        by_arc = [by_edge] if graph.directed else [by_edge, by_edge]
+        return np.asarray(np.concatenate([*by_arc, np.zeros(graph.nodes)])[order])
 
-    def summed(values: np.ndarray, how: np.ufunc = np.add) -> np.ndarray:
-        return np.asarray(how.reduceat(values, starts[:-1]))
+    def ball_sums(values: np.ndarray) -> np.ndarray:
+        return np.asarray(np.add.reduceat(values, starts[:-1]))
 
-    lengths, masses = listed(graph.lengths), np.zeros(0, np.int64)
+    def ball_maxima(values: np.ndarray) -> np.ndarray:
+        return np.asarray(np.maximum.reduceat(values, starts[:-1]))
+
+    lengths = by_member(graph.lengths)
+    masses = np.zeros(0, np.int64)
     if graph.weights is not None or graph.exponential:
-        shares = listed(graph.weights)
+        shares = by_member(graph.weights)
         if graph.exponential:
             falling = np.exp(-(lengths.clip(max=1e9) ** 2)) * ~is_self
-            shares *= np.where(summed(falling)[owner] > _FAINT, falling, 1)
-        shares /= (largest := summed(shares, np.maximum)).clip(1e-320)[owner]  # so no sum overflows
+            shares *= np.where(ball_sums(falling)[owner] > _FAINT, falling, 1)
+        largest = ball_maxima(shares)
+        shares /= largest.clip(1e-320)[owner]  # so that no sum overflows
         moving = np.where(largest > 0, TOTAL - int(alpha * TOTAL), 0)
-        masses = (shares * (moving / summed(shares).clip(1))[owner]).astype(np.int64)
-        heaviest = summed(
-            np.where(shares == (largest > 0)[owner], np.arange(len(owner)), 0), np.maximum
-        )
-        masses[heaviest] += moving - summed(masses)
+        masses = (shares * (moving / ball_sums(shares).clip(1))[owner]).astype(np.int64)
+        # The heaviest member, whose share is now 1, takes what rounding has left over.
+        is_heaviest = shares == np.where(largest > 0, 1, 0)[owner]
+        heaviest = ball_maxima(np.where(is_heaviest, np.arange(len(owner)), 0))
+        masses[heaviest] += moving - ball_sums(masses)
         masses[is_self] = TOTAL - moving
     return Balls(starts, member.astype(np.uint32), lengths, masses)

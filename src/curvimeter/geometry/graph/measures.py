@@ -9,6 +9,7 @@ Columns = dict[str, np.ndarray]
 
 
 def ollivier(graph: Graph, edges: np.ndarray, alpha: float, threads: int) -> np.ndarray:
+    """The Ollivier curvature of each of `edges`, by the fastest kernel that suits the graph."""
     if graph.lengths is None and not graph.directed:
         return hop_curvature(graph, edges, alpha, threads)[0]
     from curvimeter.geometry.graph.lengths import length_curvature
@@ -19,9 +20,14 @@ def ollivier(graph: Graph, edges: np.ndarray, alpha: float, threads: int) -> np.
 def edge_measures(
     graph: Graph, alpha: float = 0.5, threads: int = 1, edges: np.ndarray | None = None
 ) -> Columns:
-    """Ollivier, Lin-Lu-Yau, Forman and Dice. The last two see only which nodes are joined."""
-    edges, plain = graph.edges if edges is None else edges, graph.plain
-    # These come first, since they may pass a limit.
+    """Each edge's Ollivier, Lin-Lu-Yau, Forman and Dice curvature, by name.
+
+    The last two see only which nodes are joined.
+    """
+    if edges is None:
+        edges = graph.edges
+    plain = graph.plain
+    # Lengths and directions come first, since they may be refused as too large.
     kappa = None if plain is graph else ollivier(graph, edges, alpha, threads)
     by_hops, triangles = hop_curvature(plain, edges, alpha, threads)
     kappa = by_hops if kappa is None else kappa

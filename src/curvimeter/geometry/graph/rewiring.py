@@ -32,55 +32,62 @@ def rewire(graph: Graph, generator: np.random.Generator) -> Graph:
 
 @inlined
 def _key(u: int, v: int, directed: bool) -> int:
+    """One integer for the edge from u to v, whose order counts only if it is directed."""
     return u << 32 | v if directed or u < v else v << 32 | u
 
 
 @inlined
 def _home(table: np.ndarray, key: int) -> int:
+    """The slot of the hash table at which the search for `key` begins."""
     mixed = np.int64((unsigned(key) * unsigned(0x9E3779B97F4A7C15)) >> unsigned(32))
-    return int(mixed & len(table) - 1)
+    return int(mixed & (len(table) - 1))
 
 
 @inlined
 def _slot(table: np.ndarray, key: int) -> int:
     """Where the key is, or where it would go."""
-    at = _home(table, key)
-    while table[at] != key and table[at] != _EMPTY:
-        at = at + 1 & len(table) - 1
-    return int(at)
+    slot = _home(table, key)
+    while table[slot] != key and table[slot] != _EMPTY:
+        slot = (slot + 1) & (len(table) - 1)
+    return int(slot)
 
 
 @inlined
-def _drawn(draws: np.ndarray, at: int, directed: bool) -> tuple[int, int, int]:
-    """Two edges, and the end of the second that moves."""
-    return draws[at, 0] >> 1, draws[at, 1] >> 1, 1 if directed else draws[at, 1] & 1
+def _drawn(draws: np.ndarray, step: int, directed: bool) -> tuple[int, int, int]:
+    """The two edges drawn for this step, and the end of the second that moves."""
+    return draws[step, 0] >> 1, draws[step, 1] >> 1, 1 if directed else draws[step, 1] & 1
 
 
 @compiled
 def _swap(edges: np.ndarray, directed: bool, draws: np.ndarray, table: np.ndarray) -> None:
+    """For each draw, turn edges (a, b) and (c, d) into (a, d) and (c, b) if both are new.
+
+    `table` comes empty, and serves as a hash set of the edges.
+    """
     last = len(edges) - 1
-    for at in range(len(edges)):
-        soon = min(at + 2 * _AHEAD, last)
+    for edge in range(len(edges)):
+        soon = min(edge + 2 * _AHEAD, last)
         prefetch(table, _home(table, _key(edges[soon, 0], edges[soon, 1], directed)))
-        key = _key(edges[at, 0], edges[at, 1], directed)
+        key = _key(edges[edge, 0], edges[edge, 1], directed)
         table[_slot(table, key)] = key
-    for at in range(len(edges)):
-        first, second, side = _drawn(draws, min(at + 2 * _AHEAD, last), directed)
+    for step in range(len(edges)):
+        first, second, side = _drawn(draws, min(step + 2 * _AHEAD, last), directed)
         prefetch(edges, 2 * first)
         prefetch(edges, 2 * second)
-        first, second, side = _drawn(draws, min(at + _AHEAD, last), directed)
+        first, second, side = _drawn(draws, min(step + _AHEAD, last), directed)
         for u in edges[first, 0], edges[second, 1 - side]:
             for v in edges[first, 1], edges[second, side]:
                 prefetch(table, _home(table, _key(u, v, directed)))
-        first, second, side = _drawn(draws, at, directed)
-        a, b, c, d = edges[first, 0], edges[first, 1], edges[second, 1 - side], edges[second, side]
-        one, other = _key(a, d, directed), _key(c, b, directed)
+        first, second, side = _drawn(draws, step, directed)
+        a, b = edges[first, 0], edges[first, 1]
+        c, d = edges[second, 1 - side], edges[second, side]
+        key_ad, key_cb = _key(a, d, directed), _key(c, b, directed)
         if a == d or c == b or first == second:
             continue
-        if table[_slot(table, one)] == one or table[_slot(table, other)] == other:
+        if table[_slot(table, key_ad)] == key_ad or table[_slot(table, key_cb)] == key_cb:
             continue
         table[_slot(table, _key(a, b, directed))] = _REMOVED
         table[_slot(table, _key(c, d, directed))] = _REMOVED
-        table[_slot(table, one)] = one
-        table[_slot(table, other)] = other
+        table[_slot(table, key_ad)] = key_ad
+        table[_slot(table, key_cb)] = key_cb
         edges[first, 1], edges[second, side] = d, b

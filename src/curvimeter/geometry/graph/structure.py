@@ -38,12 +38,12 @@ class Graph:
 
     @cached_property
     def plain(self) -> "Graph":
-        """Without lengths, weights or directions."""
+        """This graph without lengths, weights or directions."""
         if self.directed:
             return simple_graph(self.nodes, self.edges)
-        return (
-            self if self.lengths is None and self.weights is None else Graph(self.nodes, self.edges)
-        )
+        if self.lengths is None and self.weights is None:
+            return self
+        return Graph(self.nodes, self.edges)
 
     @cached_property
     def adjacency(self) -> Adjacency:
@@ -80,7 +80,8 @@ def simple_graph(
     _, first, edge = np.unique(edge_keys(pairs, directed), return_index=True, return_inverse=True)
     order = np.argsort(first)
     if lengths is not None:
-        np.minimum.at(shortest := np.full(len(first), np.inf), edge, lengths[proper])
+        shortest = np.full(len(first), np.inf)
+        np.minimum.at(shortest, edge, lengths[proper])
         lengths = shortest[order]
     if weights is not None:
         weights = np.bincount(edge, weights[proper])[order]

@@ -12,6 +12,7 @@ def mean_or_nan(values: np.ndarray) -> float:
 
 
 def describe(values: np.ndarray, intra: np.ndarray) -> dict[str, float]:
+    """The mean and positive share of `values`, and their means inside and between groups."""
     inside, between = mean_or_nan(values[intra]), mean_or_nan(values[~intra])
     return {
         "mean": mean_or_nan(values),

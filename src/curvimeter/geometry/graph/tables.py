@@ -37,6 +37,7 @@ def communities(graph: Graph, alpha: float, steps: int, seed: int, threads: int)
 
 
 def at_both_ends(by_node: Columns, edges: np.ndarray) -> Columns:
+    """Turn each column of the nodes into a `source_` and a `target_` column of the edges."""
     return {
         f"{end}_{name}": values[nodes]
         for name, values in by_node.items()
@@ -45,7 +46,8 @@ def at_both_ends(by_node: Columns, edges: np.ndarray) -> Columns:
 
 
 def node_table(source: NamedGraph, table: pd.DataFrame, by_node: Columns) -> pd.DataFrame:
-    means, position = means_by_node(table), {name: at for at, name in enumerate(source.names)}
+    means = means_by_node(table)
+    position = {name: index for index, name in enumerate(source.names)}
     rows = [position[name] for name in means.node]
     return means.assign(**{name: values[rows] for name, values in by_node.items()})
 
@@ -54,45 +56,52 @@ def edge_table(source: NamedGraph, edges: np.ndarray, columns: Columns) -> pd.Da
     mixed = len(set(map(type, source.names))) > 1  # pandas would turn 1 and 2.5 into floats
     names = pd.Series(source.names, dtype=object if mixed else None).array
     table = pd.DataFrame({"source": names[edges[:, 0]], "target": names[edges[:, 1]], **columns})
-    for end, name in _NAME_COLUMNS.items() if source.other_names else ():
-        table[name] = table[end].map(source.other_names).astype(object)
+    if source.other_names:
+        for end, name in _NAME_COLUMNS.items():
+            table[name] = table[end].map(source.other_names).astype(object)
     return table
 
 
 def means_by_node(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each node of an edge table, with each measure's mean over the node's edges."""
     values = table.select_dtypes("number").drop(columns=list(_NAME_COLUMNS), errors="ignore")
-    both_ends = pd.concat(
-        values.assign(node=table[end], **({"name": table[name]} if name in table else {}))
-        for end, name in _NAME_COLUMNS.items()
-    )
+    by_end = []
+    for end, name in _NAME_COLUMNS.items():
+        rows = values.assign(node=table[end])
+        by_end.append(rows.assign(name=table[name]) if name in table else rows)
+    both_ends = pd.concat(by_end)
     nodes = both_ends.sort_index(kind="stable").groupby("node", sort=False)
     means = nodes[list(values)].mean()
-    return (means.assign(name=nodes.name.first()) if "name" in both_ends else means).reset_index()
+    if "name" in both_ends:
+        means = means.assign(name=nodes.name.first())
+    return means.reset_index()
 
 
 def network(source: NamedGraph, edges: np.ndarray, columns: Columns, by_node: Columns) -> Network:
     """Every node and edge as it was listed, loops and repeats too. A node gets its edges' means."""
     listed, graph = source.listed, source.graph
     means = {name: node_means(graph.nodes, edges, values) for name, values in columns.items()}
-    of_nodes = _beside(means | by_node, listed.nodes.values())
+    of_nodes = _without_clashes(means | by_node, listed.nodes.values())
     added = dict(zip(source.names, _rows(of_nodes), strict=True))
     nodes = [
         (listed.ids.get(name, name), listed.nodes.get(name, {}) | added.get(name, {}))
         for name in listed.nodes | added
     ]
     pairs = np.array(listed.ends, np.int64).reshape(-1, 2)
-    own = listed.attributes or [{}] * len(pairs)
-    pairs, own = np.r_[pairs, pairs[listed.two_way, ::-1]], own + [own[at] for at in listed.two_way]
+    attributes = listed.attributes or [{}] * len(pairs)
+    pairs = np.r_[pairs, pairs[listed.two_way, ::-1]]
+    attributes = attributes + [attributes[edge] for edge in listed.two_way]
     ids = [listed.ids.get(name, name) for name in source.names]
-    rows = [*_rows(_beside(columns, own)), {}]
-    listing = zip(pairs.tolist(), own, places_in(edges, pairs, graph.directed), strict=True)
-    links = [(ids[u], ids[v], kept | rows[at]) for (u, v), kept, at in listing]
+    # An edge that was not measured has the place -1, and so gets the empty last row.
+    rows = [*_rows(_without_clashes(columns, attributes)), {}]
+    listing = zip(pairs.tolist(), attributes, places_in(edges, pairs, graph.directed), strict=True)
+    links = [(ids[u], ids[v], stated | rows[place]) for (u, v), stated, place in listing]
     return Network(nodes, links, graph.directed)
 
 
-def _beside(columns: Columns, own: Iterable[Attributes]) -> Columns:
-    """The input's attributes keep their names, and one of ours that would clash gains a prefix."""
-    taken = {name for attributes in own for name in attributes}
+def _without_clashes(columns: Columns, stated: Iterable[Attributes]) -> Columns:
+    """`columns`, with a prefix on each name that the input's attributes already use."""
+    taken = {name for attributes in stated for name in attributes}
 
     def free(name: str) -> str:
         return free(f"curvimeter_{name}") if name in taken else name
