@@ -28,11 +28,11 @@ def intrinsic_dimension(distance: np.ndarray) -> float:
 def by_growth(distance: np.ndarray) -> tuple[float, float]:
     """The slope of log count on log radius, and its standard error. Tied neighbours count half."""
     slopes = []
-    for own in distance[:: 1 + len(distance) // 2000]:
-        starts = np.flatnonzero(np.r_[True, own[1:] > own[:-1] * (1 + _TIE)])
+    for radii in distance[:: 1 + len(distance) // 2000]:
+        starts = np.flatnonzero(np.r_[True, radii[1:] > radii[:-1] * (1 + _TIE)])
         if len(starts) > 2:  # the last shell may be cut short
             counts = 1 + (starts[:-1] + starts[1:]) / 2
-            slopes.append(np.polyfit(np.log(own[starts[:-1]]), np.log(counts), 1)[0])
+            slopes.append(np.polyfit(np.log(radii[starts[:-1]]), np.log(counts), 1)[0])
     if 2 * len(slopes) < min(len(distance), 1000):
         return np.nan, np.nan
     return float(np.mean(slopes)), float(np.std(slopes) / len(slopes) ** 0.5)
@@ -60,12 +60,12 @@ def _gride(distance: np.ndarray, inner: int) -> Scale:
         return float(len(ratios) / d + ties - (2 * inner - 1) * ratios.sum())
 
     low, high = 1e-3, 1e5
-    found = brentq(slope, low, high, rtol=1e-10) if slope(low) > 0 > slope(high) else np.nan
-    bends = (ratios / np.expm1(-found * ratios)) ** 2 * np.exp(-found * ratios)
-    information = len(ratios) / found**2 + (inner - 1) * bends.sum()
+    dimension = brentq(slope, low, high, rtol=1e-10) if slope(low) > 0 > slope(high) else np.nan
+    bends = (ratios / np.expm1(-dimension * ratios)) ** 2 * np.exp(-dimension * ratios)
+    information = len(ratios) / dimension**2 + (inner - 1) * bends.sum()
     return {
         "neighbour": 2 * inner,
         "distance": pair.mean(),
-        "dimension": found,
+        "dimension": dimension,
         "error": information**-0.5,
     }

@@ -30,26 +30,26 @@ class Given:
 
 
 def as_table(values: Any) -> np.ndarray:
-    """A mapped array stays on the disk."""
-    if (
-        isinstance(values, list | tuple)
-        and len({len(r) for r in values if hasattr(r, "__len__")}) > 1
-    ):
-        raise InputError("the rows of vectors differ in length. Make them equally long.")
+    """`values` as a two-dimensional array of finite numbers. A mapped array stays on the disk."""
+    if isinstance(values, list | tuple):
+        widths = {len(row) for row in values if hasattr(row, "__len__")}
+        if len(widths) > 1:
+            raise InputError("the rows of vectors differ in length. Make them equally long.")
     is_real = type(values) in (np.ndarray, np.memmap) and values.dtype.kind in "fiub"
     table = values if is_real else as_numbers(values, "vectors")
     if table.ndim != 2 or not table.shape[1]:
         raise InputError(f"vectors has shape {table.shape}. Give a row for each point.")
-    for own in _parts(table):
-        if len(bad := np.flatnonzero(~np.isfinite(table[own]).all(axis=1))):
+    for part in _parts(table):
+        bad = np.flatnonzero(~np.isfinite(table[part]).all(axis=1))
+        if len(bad):
             raise InputError(
-                f"row {own.start + bad[0] + 1} holds NaN or an infinity. Correct or remove it."
+                f"row {part.start + bad[0] + 1} holds NaN or an infinity. Correct or remove it."
             )
     return table
 
 
 def metric_of(table: np.ndarray) -> str:
-    """For a caller who does not say. Coordinates are not square and symmetric, or hollow."""
+    """Guess whether `table` holds coordinates or distances, for a caller who does not say."""
     if table.shape[0] != table.shape[1]:
         return "euclidean"
     corner = table[:1000, :1000].astype(float)
@@ -73,7 +73,8 @@ def given_points(table: np.ndarray, metric: str, stream: np.random.Generator) ->
     rows = np.sort(stream.permutation(len(table))[:MAX_POINTS])
     rounding = float(np.finfo(table.dtype).eps) if table.dtype.kind == "f" else 0
     values = table[rows].astype(np.result_type(table.dtype, np.float32), copy=False)
-    cosine, has_direction = metric == "cosine", values.any(axis=1)
+    cosine = metric == "cosine"
+    has_direction = values.any(axis=1)
     zeros = int((~has_direction).sum())
     usable = np.flatnonzero(has_direction) if cosine else np.arange(len(rows))
     compared = values[usable] if cosine and zeros else values
@@ -93,7 +94,8 @@ def given_points(table: np.ndarray, metric: str, stream: np.random.Generator) ->
 
 
 def _given_distances(table: np.ndarray) -> Given:
-    matrix, unit = _distances(table), float(table.max())
+    matrix = _distances(table)
+    unit = float(table.max())
     usual = np.median(matrix[:, :: 1 + len(matrix) // 500], axis=1)
     # The diagonal shows what rounding has made of zero.
     zero = max(2 * float(np.abs(table.diagonal()).max()) / (unit or 1), 1e-6 * np.median(usual))
@@ -103,7 +105,8 @@ def _given_distances(table: np.ndarray) -> Given:
     points = Distances(matrix)
     if len(rows) < len(matrix):
         part = points.only(rows).matrix
-        points, unit = Distances(part / part.max()), unit * float(part.max())
+        points = Distances(part / part.max())
+        unit *= float(part.max())
     repeats, outliers = len(matrix) - len(distinct), len(distinct) - len(rows)
     return Given(points, unit, rows, len(matrix), repeats, 0, outliers)
 
@@ -111,13 +114,15 @@ def _given_distances(table: np.ndarray) -> Given:
 def _radii(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Each row's largest departure from the median row."""
     centre = np.median(values[rows[:: 1 + len(rows) // 500]], axis=0)
-    return np.concatenate([np.abs(values[own] - centre).max(axis=1) for own in _parts(values)])[
-        rows
-    ]
+    radii = [np.abs(values[part] - centre).max(axis=1) for part in _parts(values)]
+    return np.concatenate(radii)[rows]
 
 
 def _within_reach(radii: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Beside a row such as 1e10, the others' distances are lost to rounding, in every null too."""
+    """Which rows are not far outliers.
+
+    Beside a row such as 1e10, the others' distances are lost to rounding, in every null too.
+    """
     far = radii > _FAR * np.median(radii)
     if far.mean() > _FAR_SHARE:
         raise InputError(
@@ -128,25 +133,29 @@ def _within_reach(radii: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def _distances(table: np.ndarray) -> np.ndarray:
+    """The distance matrix, checked, scaled to a largest entry of 1 and made exactly symmetric."""
     if table.shape[0] != table.shape[1]:
         raise InputError(
             f"a distance matrix is square, and this has shape {table.shape}. Choose another metric."
         )
     matrix = table / max(float(table.max()), 1e-300)
-    for cause, wrong in (
-        ("is not symmetric", lambda: np.abs(matrix - matrix.T) > _ROUNDING),
-        ("has a negative entry", lambda: matrix < -_ROUNDING),
-        ("is not zero on its diagonal", lambda: np.diag(matrix.diagonal() > 10 * _ROUNDING)),
-    ):
-        if (found := wrong()).any():
-            row, column = np.unravel_index(found.argmax(), found.shape)
-            raise InputError(
-                f"the distance matrix {cause} (row {row + 1}, column {column + 1}). "
-                "Give distances, not similarities, in both triangles."
-            )
+    _refuse_entries(np.abs(matrix - matrix.T) > _ROUNDING, cause="is not symmetric")
+    _refuse_entries(matrix < -_ROUNDING, cause="has a negative entry")
+    _refuse_entries(
+        np.diag(matrix.diagonal() > 10 * _ROUNDING), cause="is not zero on its diagonal"
+    )
     matrix = ((matrix + matrix.T) / 2).clip(0)
     np.fill_diagonal(matrix, 0)
     return np.asarray(matrix)
+
+
+def _refuse_entries(wrong: np.ndarray, cause: str) -> None:
+    if wrong.any():
+        row, column = np.unravel_index(wrong.argmax(), wrong.shape)
+        raise InputError(
+            f"the distance matrix {cause} (row {row + 1}, column {column + 1}). "
+            "Give distances, not similarities, in both triangles."
+        )
 
 
 def _check_count(count: int) -> None:

@@ -10,17 +10,18 @@ SIZE, SAMPLES = 100, 4
 
 def relative_delta(points: Points, stream: np.random.Generator) -> float:
     """2δ / diameter, averaged over samples that share no point. A tree has 0, and a circle 1."""
-    order, found = stream.permutation(len(points)), []
-    for at in range(max(1, min(SAMPLES, len(points) // SIZE))):
-        chosen = order[at * SIZE :][:SIZE]
+    order = stream.permutation(len(points))
+    deltas = []
+    for sample in range(max(1, min(SAMPLES, len(points) // SIZE))):
+        chosen = order[sample * SIZE :][:SIZE]
         distances = np.sqrt(points.squared(chosen, chosen))
-        found.append(2 * four_point_delta(distances) / distances.max())
-    return float(np.mean(found))
+        deltas.append(2 * four_point_delta(distances) / distances.max())
+    return float(np.mean(deltas))
 
 
 @kernel(fastmath={"nnan", "nsz"})
 def four_point_delta(distances: np.ndarray) -> float:
-    """Over all fours: half the gap between the two largest sums of opposite sides."""
+    """The largest, over any four points, of half the gap between the two largest pair sums."""
     gaps = np.zeros(len(distances))  # by the last point, so that the inner loop is a vector one
     for a in range(len(distances)):
         for b in range(a):

@@ -1,5 +1,6 @@
 """Flat nulls for a cloud, each keeping more of it than the one before."""
 
+import math
 import warnings
 from collections.abc import Callable
 from functools import cache
@@ -20,24 +21,26 @@ def ladder(
     points: Vectors | Distances, dimension: float, seed: int
 ) -> tuple[dict[str, Sampler], dict[str, int]]:
     """The rungs, and the sizes that were fitted. Draws still need the data's normalisation."""
-    coordinates, count = points.principal(), len(points)
+    coordinates = points.principal()
+    count = len(points)
     width = points.values.shape[1] if isinstance(points, Vectors) else coordinates.shape[1]
 
     def excess(sampler: Sampler) -> float:
-        streams = np.random.default_rng([seed, 2]).spawn(-(-_MATCHING_POINTS // count))
+        """The log of the ratio of a null's estimated dimension to the data's."""
+        streams = np.random.default_rng([seed, 2]).spawn(math.ceil(_MATCHING_POINTS / count))
         drawn = (Vectors.of(sampler(stream), points.on_sphere) for stream in streams)
-        found = np.mean([two_nn(nearest(each, 2).distance) for each in drawn])
-        return float(np.nan_to_num(np.log(found / dimension)))
+        estimate = np.mean([two_nn(nearest(cloud, 2).distance) for cloud in drawn])
+        return float(np.nan_to_num(np.log(estimate / dimension)))
 
     # TwoNN reads low in many dimensions, so it is the estimates that are matched.
-    too_high = cache(lambda size: excess(isotropic_noise((count, size))))
-    low = high = 1 + points.on_sphere
-    while too_high(high) < 0 and high < _MAX_DIMENSION:
+    excess_at = cache(lambda size: excess(isotropic_noise((count, size))))
+    low = high = 2 if points.on_sphere else 1
+    while excess_at(high) < 0 and high < _MAX_DIMENSION:
         low, high = high, 2 * high
     while high - low > max(1, low // 50):
         middle = (low + high) // 2
-        low, high = (middle, high) if too_high(middle) < 0 else (low, middle)
-    flat = min(low, high, key=lambda size: abs(too_high(size)))
+        low, high = (middle, high) if excess_at(middle) < 0 else (low, middle)
+    flat = min(low, high, key=lambda size: abs(excess_at(size)))
     counts = sorted({max(2, count // size) for size in CLUSTER_SIZES})
     mixtures = {number: flat_clusters(coordinates, number, seed) for number in counts}
     clusters = min(counts, key=lambda number: abs(excess(mixtures[number])))
@@ -63,8 +66,9 @@ def matched_noise(like: np.ndarray) -> Sampler:
 
 
 def _along_axes(coordinates: np.ndarray) -> Sampler:
-    """Principal coordinates are uncorrelated, so their variances are their covariance."""
-    mean, spread = (own.astype(np.float32) for own in (coordinates.mean(0), coordinates.std(0)))
+    """Gaussian vectors with the mean and covariance of uncorrelated, principal coordinates."""
+    mean = coordinates.mean(0).astype(np.float32)
+    spread = coordinates.std(0).astype(np.float32)
     return lambda stream: stream.standard_normal(coordinates.shape, np.float32) * spread + mean
 
 
@@ -79,21 +83,21 @@ def flat_clusters(coordinates: np.ndarray, count: int, seed: int) -> Sampler:
         labels = kmeans2(values, count, minit="points", rng=seed)[1]
     members = [values[labels == label] for label in np.unique(labels)]
     centres = np.array(
-        [own.mean(axis=0) * np.float32(len(own) / len(values)) ** 0.5 for own in members]
+        [
+            cluster.mean(axis=0) * np.float32(len(cluster) / len(values)) ** 0.5
+            for cluster in members
+        ]
     )
-    factors = [_factor(own - own.mean(axis=0)) for own in members]
+    factors = [_factor(cluster - cluster.mean(axis=0)) for cluster in members]
 
     def draw(stream: np.random.Generator) -> np.ndarray:
-        places = stream.standard_normal((len(centres),) * 2, np.float32) @ centres + mean.astype(
-            np.float32
-        )
-        parts = zip(members, factors, places, strict=True)
-        return np.concatenate(
-            [
-                stream.standard_normal((len(own), len(factor)), np.float32) @ factor + place
-                for own, factor, place in parts
-            ]
-        )
+        places = stream.standard_normal((len(centres),) * 2, np.float32) @ centres
+        places += mean.astype(np.float32)
+        clusters = []
+        for cluster, factor, place in zip(members, factors, places, strict=True):
+            noise = stream.standard_normal((len(cluster), len(factor)), np.float32)
+            clusters.append(noise @ factor + place)
+        return np.concatenate(clusters)
 
     return draw
 

@@ -29,7 +29,7 @@ def basic_measures(
 
 def all_measures(points: Points, stream: np.random.Generator) -> dict[str, float]:
     neighbours = nearest(points, NEIGHBOURS)
-    found = basic_measures(points, neighbours, stream)
-    found["triangles"] = triangle_curvature(neighbours, stream)
+    measures = basic_measures(points, neighbours, stream)
+    measures["triangles"] = triangle_curvature(neighbours, stream)
     scales = across_scales(neighbours.distance)
-    return found | {f"dimension_{own['neighbour']}": own["dimension"] for own in scales}
+    return measures | {f"dimension_{scale['neighbour']}": scale["dimension"] for scale in scales}

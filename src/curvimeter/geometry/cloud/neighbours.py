@@ -22,13 +22,14 @@ class Neighbours(NamedTuple):
     distance: np.ndarray
 
     def graph(self, k: int) -> Graph:
-        """An edge needs only one end to choose it."""
+        """The graph that joins each point to its `k` nearest. One end's choice makes an edge."""
         chosen = np.sort(self.points[:, :k], axis=1)
-        own = np.repeat(np.arange(len(chosen)), chosen.shape[1])
-        return simple_graph(len(chosen), np.c_[own, chosen.ravel()])
+        choosers = np.repeat(np.arange(len(chosen)), chosen.shape[1])
+        return simple_graph(len(chosen), np.c_[choosers, chosen.ravel()])
 
 
 def nearest(points: Points, k: int, threads: int = 1) -> Neighbours:
+    """Each point's `k` nearest, searched in float32 where that is faster and precise enough."""
     k = min(k, len(points) - 1)
     if not isinstance(points, Vectors):
         index, squared = _search(points, None, k, threads)
@@ -45,30 +46,35 @@ def nearest(points: Points, k: int, threads: int = 1) -> Neighbours:
 def _search(
     points: Points, values: np.ndarray | None, k: int, threads: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each tile on or above the diagonal serves its rows and its columns."""
-    count, parts = len(points), blocks(len(points), TILE)
-    norms = (
-        np.zeros(count) if values is None else np.einsum("ij,ij->i", values, values, dtype=float)
-    )
+    """The indices and squared distances of each point's `k` nearest.
+
+    Each tile on or above the diagonal serves its rows and its columns.
+    """
+    count = len(points)
+    parts = blocks(count, TILE)
+    if values is None:
+        norms = np.zeros(count)
+    else:
+        norms = np.einsum("ij,ij->i", values, values, dtype=float)
     threads = min(threads, len(parts))
 
-    def share(thread: int) -> tuple[np.ndarray, np.ndarray]:
+    def search_share(thread: int) -> tuple[np.ndarray, np.ndarray]:
         index, squared = np.full((count, k), count, np.int32), np.full((count, k), np.inf)
         worst = np.full(count, np.inf)
-        for at, rows in enumerate(parts):
-            for columns in parts[at + (thread + at) % threads :: threads]:
+        for band, rows in enumerate(parts):
+            for columns in parts[band + (thread + band) % threads :: threads]:
                 if values is None:
                     products = points.squared(rows, columns) / -2
                 else:
                     products = values[rows] @ values[columns].T
                 _offer_tile(products, norms, rows.start, columns.start, index, squared, worst)
-            bar.update((len(parts) - at) * (thread == 0))
+            if thread == 0:  # it reports for all
+                bar.update(len(parts) - band)
         return index, squared
 
     with progress(None, "neighbours", total=len(parts) * (len(parts) + 1) // 2) as bar:
-        index, squared = map(
-            np.hstack, zip(*run_threaded(share, range(threads), threads), strict=True)
-        )
+        by_thread = run_threaded(search_share, range(threads), threads)
+    index, squared = map(np.hstack, zip(*by_thread, strict=True))
     if threads == 1:
         return index, squared
     order = np.lexsort((index, squared))[:, :k]
@@ -85,23 +91,25 @@ def _offer_tile(
     squared: np.ndarray,
     worst: np.ndarray,
 ) -> None:
+    """Insert each pair of a tile into both points' sorted lists, if it is near enough."""
     last = index.shape[1] - 1
     for row in range(top, top + len(products)):
-        own, first = products[row - top], max(row + 1, left)
-        for column in range(first, left + len(own)):
-            found = norms[row] + norms[column] - 2.0 * own[column - left]
-            if found > worst[row] and found > worst[column]:
+        row_products = products[row - top]
+        first = max(row + 1, left)
+        for column in range(first, left + len(row_products)):
+            candidate = norms[row] + norms[column] - 2.0 * row_products[column - left]
+            if candidate > worst[row] and candidate > worst[column]:
                 continue
             for point, other in ((row, column), (column, row)):
-                at = last + 1
-                while at and (
-                    found < squared[point, at - 1]
-                    or (found == squared[point, at - 1] and other < index[point, at - 1])
+                place = last + 1
+                while place and (
+                    candidate < squared[point, place - 1]
+                    or (candidate == squared[point, place - 1] and other < index[point, place - 1])
                 ):
-                    at -= 1
-                    if at < last:
-                        squared[point, at + 1] = squared[point, at]
-                        index[point, at + 1] = index[point, at]
-                if at <= last:
-                    squared[point, at], index[point, at] = found, other
+                    place -= 1
+                    if place < last:
+                        squared[point, place + 1] = squared[point, place]
+                        index[point, place + 1] = index[point, place]
+                if place <= last:
+                    squared[point, place], index[point, place] = candidate, other
                     worst[point] = squared[point, last]

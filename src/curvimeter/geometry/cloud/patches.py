@@ -34,7 +34,7 @@ def least_patch(dimension: int) -> int:
 
 
 def patch_size(count: int, dimension: int) -> int | None:
-    """None unless patches of twice the size also fit."""
+    """The number of points in a patch, or None unless patches of twice that also fit."""
     size = max(least_patch(dimension), min(count // ANCHORS, MAX_PATCH // 2))
     return size if size <= min(MAX_PATCH, count // (2 * MIN_PATCHES)) else None
 
@@ -49,6 +49,7 @@ def tangent_dimension(points: Points, stream: np.random.Generator) -> int | None
 
 
 def fit_patches(points: Points, dimension: int, size: int, stream: np.random.Generator) -> Fit:
+    """Fit a quadric to each of some random patches, and give their median curvature."""
     inner = _patches(points, size, stream)
     variances, axes = np.linalg.eigh(inner)
     variances = variances[:, -dimension:].clip(0)
@@ -60,14 +61,16 @@ def fit_patches(points: Points, dimension: int, size: int, stream: np.random.Gen
     design = np.concatenate([*terms, np.ones((ANCHORS, size, 1))], axis=2)
     solver = np.linalg.pinv(design, 1e-8)
     residual = np.eye(size) - design @ solver
-    left, freedom = residual @ inner @ residual, size - design.shape[2]
-    noise = np.trace(left, axis1=1, axis2=2) / freedom
-    cross = np.linalg.norm(left - noise[:, None, None] * residual, axis=(1, 2)) / freedom
+    unexplained = residual @ inner @ residual
+    freedom = size - design.shape[2]
+    noise = np.trace(unexplained, axis1=1, axis2=2) / freedom
+    cross = np.linalg.norm(unexplained - noise[:, None, None] * residual, axis=(1, 2)) / freedom
     # Noise adds to each point's product with itself, which would bias the coefficients' products.
     products = solver @ (inner - noise[:, None, None] * np.eye(size)) @ solver.mT
-    own = np.diagonal(products, axis1=1, axis2=2)
-    squares = products[:, :dimension, :dimension].sum(axis=(1, 2)) - own[:, :dimension].sum(axis=1)
-    scalar = 4 * squares - 2 * own[:, dimension : dimension + len(first)].sum(axis=1)
+    diagonal = np.diagonal(products, axis1=1, axis2=2)
+    squares = products[:, :dimension, :dimension].sum(axis=(1, 2))
+    squares -= diagonal[:, :dimension].sum(axis=1)
+    scalar = 4 * squares - 2 * diagonal[:, dimension : dimension + len(first)].sum(axis=1)
     extent = (dimension + 2) / dimension * (len(points) / size) ** (2 / dimension)
     values = scalar / (dimension * (dimension - 1)) * extent
     # The 95% interval of a median, counting only as many patches as need not overlap.
@@ -79,6 +82,5 @@ def fit_patches(points: Points, dimension: int, size: int, stream: np.random.Gen
 def _patches(points: Points, size: int, stream: np.random.Generator) -> np.ndarray:
     """`[ANCHORS, size, size]`: inner products among the points nearest to each random anchor."""
     apart = points.squared(stream.choice(len(points), ANCHORS, replace=False), slice(None))
-    return gram(
-        np.array([points.squared(own, own) for own in np.argpartition(apart, size - 1)[:, :size]])
-    )
+    patches = np.argpartition(apart, size - 1)[:, :size]
+    return gram(np.array([points.squared(patch, patch) for patch in patches]))

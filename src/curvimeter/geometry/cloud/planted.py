@@ -30,26 +30,30 @@ class Planted:
     @classmethod
     def draw(cls, sign: int, count: int, dimension: int, stream: np.random.Generator) -> Self:
         grid = np.linspace(0, np.pi, 2001)
-        volume, sphere = (np.cumsum(_SINE[own](grid) ** (dimension - 1)) for own in (sign, 1))
+        volume = np.cumsum(_SINE[sign](grid) ** (dimension - 1))
+        sphere = np.cumsum(np.sin(grid) ** (dimension - 1))
         radius = np.interp(stream.uniform(0, sphere[-1], count), volume, grid)
         direction = stream.standard_normal((count, dimension))
         direction /= np.linalg.norm(direction, axis=1, keepdims=True)
         return cls(sign, radius, direction, np.zeros((count, 0)))
 
-    def as_noisy_as(self, data: Fit, own: Fit, stream: np.random.Generator) -> Self:
-        """m coordinates of variance v give a noise of m·v, and a cross noise of √m·v."""
-        width = int(
-            np.clip((data.noise / max(data.cross_noise, 1e-30)) ** 2, 1, MAX_NOISE_DIMENSIONS)
-        )
-        variance = data.cross_noise * own.squared_radius / np.sqrt(width)
+    def as_noisy_as(self, data: Fit, clean: Fit, stream: np.random.Generator) -> Self:
+        """These points, with noise like that of `data`. `clean` is their fit without noise.
+
+        m coordinates of variance v give a noise of m·v, and a cross noise of √m·v.
+        """
+        ratio = data.noise / max(data.cross_noise, 1e-30)
+        width = int(np.clip(ratio**2, 1, MAX_NOISE_DIMENSIONS))
+        variance = data.cross_noise * clean.squared_radius / np.sqrt(width)
         return replace(self, noise=stream.normal(0, np.sqrt(variance), (len(self), width)))
 
     def __len__(self) -> int:
         return len(self.radius)
 
     def squared(self, rows: Rows, columns: Rows) -> np.ndarray:
-        """By the haversine formula, which holds in all three geometries."""
-        sine, first, second = _SINE[self.sign], self.radius[rows, None], self.radius[columns]
+        """Squared distances, by the haversine formula, which holds in all three geometries."""
+        sine = _SINE[self.sign]
+        first, second = self.radius[rows, None], self.radius[columns]
         turn = (1 - self.direction[rows] @ self.direction[columns].T).clip(0) / 2
         half = np.sqrt(sine((first - second) / 2) ** 2 + sine(first) * sine(second) * turn)
         near, far = self.noise[rows], self.noise[columns]

@@ -27,7 +27,7 @@ class Vectors:
 
     @classmethod
     def of(cls, values: np.ndarray, cosine: bool = False) -> Self:
-        """With `cosine`, only directions count: distances are chords of the unit sphere."""
+        """Scale and centre `values`. With `cosine`, distances are chords of the unit sphere."""
         values = values / max(float(values.max()), -float(values.min()), 1e-300)
         if cosine:
             values /= np.abs(values).max(axis=1, keepdims=True).clip(np.finfo(values.dtype).tiny)
@@ -55,16 +55,17 @@ class Vectors:
         mean = self.values.mean(axis=0, dtype=float)
         centred = self.values - mean
         if centred.shape[1] > len(centred):
-            found = _from_gram(centred @ centred.T)
-            along = found.T @ (centred @ (mean - self.origin)) / (found**2).sum(axis=0)
+            coordinates = _from_gram(centred @ centred.T)
+            along = coordinates.T @ (centred @ (mean - self.origin)) / (coordinates**2).sum(axis=0)
         else:
             variances, axes = np.linalg.eigh(centred.T @ centred)
             axes = axes[:, variances > _NO_VARIANCE * variances[-1]]
-            found, along = centred @ axes, (mean - self.origin) @ axes
+            coordinates = centred @ axes
+            along = (mean - self.origin) @ axes
         if not self.on_sphere:
-            return found
+            return coordinates
         across = np.sqrt(max(((mean - self.origin) ** 2).sum() - along @ along, 0))
-        return np.c_[found + along, np.full(len(found), across)]
+        return np.c_[coordinates + along, np.full(len(coordinates), across)]
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Distances:
         return np.asarray(self.matrix[rows][:, columns].astype(float) ** 2)
 
     def principal(self) -> np.ndarray:
-        """By classical scaling, which keeps the Euclidean part."""
+        """Coordinates by classical scaling, which keeps the Euclidean part."""
         return _from_gram(gram(self.squared(slice(None), slice(None))))
 
 

@@ -15,8 +15,8 @@ def first_of_each(values: np.ndarray, directions: bool = False, rounding: float 
     if directions:
         values = values / np.abs(values).max(axis=1, keepdims=True).clip(1e-37)
     first: dict[int, int] = {}
-    for at, row in enumerate(values):
-        first.setdefault(hash((row + 0.0).tobytes()), at)  # adding 0 turns −0 into 0
+    for index, row in enumerate(values):
+        first.setdefault(hash((row + 0.0).tobytes()), index)  # adding 0 turns −0 into 0
     rows = np.array(list(first.values()), int)
     if len(rows) < 3:
         return rows
@@ -25,21 +25,25 @@ def first_of_each(values: np.ndarray, directions: bool = False, rounding: float 
 
 
 def _nearly_repeated(values: np.ndarray, drift: float) -> np.ndarray:
-    """A few random projections find the suspects, which are then compared in full."""
+    """Whether each row is within rounding of an earlier one.
+
+    A few random projections find the suspects, which are then compared in full.
+    """
     unit = max(float(values.max()), -float(values.min()))
     axes = np.random.default_rng(0).normal(size=(values.shape[1], _SKETCH_WIDTH))
     parts = np.array_split(values, 1 + values.size // 2**22)
     sketch = np.concatenate([part @ (axes / unit) for part in parts]) / _SKETCH_WIDTH**0.5
     # Far from the origin, or along a dense curve, distinct points are close beside their length.
     reach = np.minimum(drift * np.linalg.norm(sketch, axis=1), 0.01 * _least_spacing(sketch))
-    tree, repeated = KDTree(sketch), np.zeros(len(values), bool)
+    tree = KDTree(sketch)
+    repeated = np.zeros(len(values), bool)
     gaps = tree.query(sketch, 2, distance_upper_bound=3 * reach.max())[0][:, 1]
-    for at in np.flatnonzero(gaps <= 3 * reach):
-        if not repeated[at]:
-            near = np.array(tree.query_ball_point(sketch[at], 3 * reach[at]))
-            later = near[near > at]
-            apart = np.linalg.norm((values[later].astype(float) - values[at]) / unit, axis=1)
-            repeated[later[apart <= reach[at]]] = True
+    for suspect in np.flatnonzero(gaps <= 3 * reach):
+        if not repeated[suspect]:
+            near = np.array(tree.query_ball_point(sketch[suspect], 3 * reach[suspect]))
+            later = near[near > suspect]
+            apart = np.linalg.norm((values[later].astype(float) - values[suspect]) / unit, axis=1)
+            repeated[later[apart <= reach[suspect]]] = True
     return repeated
 
 

@@ -17,13 +17,15 @@ def triangle_curvature(neighbours: Neighbours, stream: np.random.Generator) -> f
     """
     count, k = neighbours.points.shape
     lists = neighbours.distance.ravel(), neighbours.points.ravel(), np.arange(count + 1) * k
-    graph = (graph := csr_array(lists, (count, count))).maximum(graph.T)
-    starts, found = stream.choice(count, BASES, replace=False), []
-    for from_b, before in zip(
-        *dijkstra(graph, indices=starts, return_predecessors=True), strict=True
-    ):
+    one_way = csr_array(lists, (count, count))
+    graph = one_way.maximum(one_way.T)
+    starts = stream.choice(count, BASES, replace=False)
+    distances, predecessors = dijkstra(graph, indices=starts, return_predecessors=True)
+    curvatures = []
+    for from_b, before in zip(distances, predecessors, strict=True):
         end = np.argsort(from_b)[min(int(REACH * count), np.isfinite(from_b).sum() - 1)]
-        path, base = [end], from_b[end]
+        base = from_b[end]
+        path = [end]
         while before[path[-1]] >= 0:
             path.append(before[path[-1]])
         if len(path) < 3:
@@ -36,5 +38,5 @@ def triangle_curvature(neighbours: Neighbours, stream: np.random.Generator) -> f
         euclidean = (1 - share) * b + share * c - share * (1 - share)
         lever = (b - ((b - c + 1) / 2) ** 2) * share * (1 - share) / 3
         if (lever > 1e-9).sum() >= MIN_APEXES:
-            found.append((m - euclidean) @ lever / (lever @ lever))
-    return float(np.median(found)) if found else np.nan
+            curvatures.append((m - euclidean) @ lever / (lever @ lever))
+    return float(np.median(curvatures)) if curvatures else np.nan

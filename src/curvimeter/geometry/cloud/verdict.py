@@ -36,10 +36,8 @@ class Judgement:
         """Whether other points, treated alike, get the same verdict."""
         if patches.tangent_dimension(points, stream) != self.tangent_dimension or not self.patch:
             return False
-        return (
-            _rule(*_two_scales(points, self.tangent_dimension, self.patch, stream))[0]
-            == self.verdict
-        )
+        verdict, _ = _rule(*_two_scales(points, self.tangent_dimension, self.patch, stream))
+        return verdict == self.verdict
 
     def hold_against(self, null: str, repeated: Sequence[bool]) -> None:
         """A curved verdict falls if a flat null gets it too often."""
@@ -49,48 +47,57 @@ class Judgement:
 
 
 def judge(points: Points, dimension: float, seed: int) -> Judgement:
-    """`dimension` is TwoNN's, which noise raises."""
-    stream, count = np.random.default_rng([seed, 1]), len(points)
-    gap, dimension = patches.tangent_dimension(points, stream), np.nan_to_num(dimension, nan=1)
-    found = Judgement(tangent := gap or max(round(dimension), 1))
+    """Say whether the points are curved, or what prevents an answer.
+
+    `dimension` is TwoNN's estimate, which noise raises.
+    """
+    stream = np.random.default_rng([seed, 1])
+    count = len(points)
+    dimension = np.nan_to_num(dimension, nan=1)
+    gap = patches.tangent_dimension(points, stream)
+    tangent = gap or max(round(dimension), 1)
     if tangent < 2:
-        found.obstacle = "line" if dimension < 1.5 else "tangent"
-    elif (size := patches.patch_size(count, tangent)) is None:
+        return Judgement(tangent, obstacle="line" if dimension < 1.5 else "tangent")
+    size = patches.patch_size(count, tangent)
+    if size is None:
         least = patches.least_patch(tangent)
-        found.obstacle = "dimension" if least > patches.MAX_PATCH else "points"
-        found.points_needed = 2 * patches.MIN_PATCHES * least
-    else:
-        fits = _two_scales(points, tangent, size, stream)
-        found.patch, found.fits = size, [fit._asdict() for fit in fits]
-        for truth, sign in SIGNS.items():
-            drawn = (
-                _planted(sign, count, tangent, size, fits[0], stream) for _ in range(PLANTINGS)
-            )
-            found.planted[truth] = [
-                {**own[0]._asdict(), "verdict": _rule(*own)[0]} for own in drawn
-            ]
-        found.verdict, found.obstacle = _rule(*fits)
-        # Too wide a tangent space is that of what holds the data, as a sphere holds a flat torus.
-        if not gap or gap > 1.25 * dimension + 0.5:
-            found.verdict, found.obstacle = "unresolved", "tangent"
-        elif not _told_apart(found):
-            found.verdict, found.obstacle = "unresolved", "noise"
-    return found
+        return Judgement(
+            tangent,
+            obstacle="dimension" if least > patches.MAX_PATCH else "points",
+            points_needed=2 * patches.MIN_PATCHES * least,
+        )
+    fits = _two_scales(points, tangent, size, stream)
+    judgement = Judgement(tangent, patch=size, fits=[fit._asdict() for fit in fits])
+    for truth, sign in SIGNS.items():
+        judgement.planted[truth] = []
+        for _ in range(PLANTINGS):
+            small, large = _planted(sign, count, tangent, size, fits[0], stream)
+            judgement.planted[truth].append({**small._asdict(), "verdict": _rule(small, large)[0]})
+    judgement.verdict, judgement.obstacle = _rule(*fits)
+    # Too wide a tangent space is that of what holds the data, as a sphere holds a flat torus.
+    if not gap or gap > 1.25 * dimension + 0.5:
+        judgement.verdict, judgement.obstacle = "unresolved", "tangent"
+    elif not _told_apart(judgement):
+        judgement.verdict, judgement.obstacle = "unresolved", "noise"
+    return judgement
 
 
-def _told_apart(found: Judgement) -> bool:
-    """Planted flat space may be unresolved, unless the data is to be called flat."""
-    flat = {"flat"} if found.verdict == "flat" else {"flat", "unresolved"}
-    return all(
-        own["verdict"] in (flat if truth == "flat" else {truth})
-        for truth, plantings in found.planted.items()
-        for own in plantings
-    )
+def _told_apart(judgement: Judgement) -> bool:
+    """Whether every planted space got its true verdict."""
+    for truth, plantings in judgement.planted.items():
+        allowed = {truth}
+        # Planted flat space may be unresolved, unless the data is to be called flat.
+        if truth == "flat" and judgement.verdict != "flat":
+            allowed.add("unresolved")
+        if any(planting["verdict"] not in allowed for planting in plantings):
+            return False
+    return True
 
 
 def _planted(
     sign: int, count: int, dimension: int, size: int, data: Fit, stream: np.random.Generator
 ) -> list[Fit]:
+    """The fits at both scales of a space of known curvature, as noisy as `data`."""
     clean = Planted.draw(sign, count, dimension, stream)
     noisy = clean.as_noisy_as(data, fit_patches(clean, dimension, size, stream), stream)
     return _two_scales(noisy, dimension, size, stream)
@@ -99,10 +106,11 @@ def _planted(
 def _two_scales(
     points: Points, dimension: int, size: int, stream: np.random.Generator
 ) -> list[Fit]:
-    return [fit_patches(points, dimension, own, stream) for own in (size, 2 * size)]
+    return [fit_patches(points, dimension, patch, stream) for patch in (size, 2 * size)]
 
 
 def _rule(small: Fit, large: Fit) -> tuple[Verdict, Obstacle | None]:
+    """The verdict that the fits at both scales support, and the obstacle if there is none."""
     low, high = min(small.low, large.low), max(small.high, large.high)
     if low > -MARGIN and high < MARGIN:
         return "flat", None
@@ -110,4 +118,4 @@ def _rule(small: Fit, large: Fit) -> tuple[Verdict, Obstacle | None]:
         return "unresolved", "interval"
     if not 1 / SCALES_AGREE < small.curvature / large.curvature < SCALES_AGREE:
         return "unresolved", "scale"
-    return "positive" if low > 0 else "negative", None
+    return ("positive" if low > 0 else "negative"), None

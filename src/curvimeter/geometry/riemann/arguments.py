@@ -12,6 +12,7 @@ from curvimeter.errors import InputError, first_line
 from curvimeter.geometry.riemann.metrics import Metric, evaluate, in_float64
 
 EPSILON, FLOAT32_EPSILON = torch.finfo(torch.float64).eps, torch.finfo(torch.float32).eps
+_COMPLEX_CAUSE = "found complex numbers"
 
 
 def as_points(points: Any, name: str) -> Tensor:
@@ -31,8 +32,9 @@ def _as_tensor(values: Any) -> Tensor:
         isinstance(part, Tensor | list | tuple) for part in values
     ):
         return torch.stack([_as_tensor(part) for part in values])
-    if values.is_complex() if isinstance(values, Tensor) else np.iscomplexobj(values):
-        raise TypeError("found complex numbers")
+    is_complex = values.is_complex() if isinstance(values, Tensor) else np.iscomplexobj(values)
+    if is_complex:
+        raise TypeError(_COMPLEX_CAUSE)
     if isinstance(values, Tensor):
         return values.detach().to_dense().double()
     # A copy, since torch cannot share a read-only or reversed array.
@@ -53,6 +55,7 @@ def as_bounds(bounds: Any) -> tuple[float, float]:
 
 @contextmanager
 def blaming_the_metric() -> Iterator[None]:
+    """Turn an exception from the caller's metric into an `InputError` with advice."""
     try:
         yield
     except (InputError, MemoryError):

@@ -28,17 +28,20 @@ def check_symmetric(matrix: Tensor) -> None:
 
 @torch.no_grad()
 def check_metric(metric: Metric, points: Tensor, mode: Mode) -> None:
-    """At a few of `[m, n]` points: the first, middle and last, and the nearest to the origin."""
+    """Refuse a metric that is asymmetric, mixes its batch, or is wrongly differentiated.
+
+    Of `[m, n]` points it tries the first, middle and last, and the nearest to the origin.
+    """
     if not len(points):
         return
     chosen = {0, len(points) // 2, len(points) - 1, int(points.norm(dim=1).argmin())}
     points = points[sorted(chosen)]
     with warnings.catch_warnings(action="ignore"):  # from steps outside the chart
-        matrix = torch.stack([_alone(metric, point) for point in points])
-        check_symmetric(matrix)
-        valid = matrix.isfinite().all((1, 2)) & (_units(matrix) > 0).all((1, 2))
-        for point, own in zip(points[valid], matrix[valid], strict=True):
-            _check_derivatives(metric, point, own, mode)
+        matrices = torch.stack([_alone(metric, point) for point in points])
+        check_symmetric(matrices)
+        valid = matrices.isfinite().all((1, 2)) & (_units(matrices) > 0).all((1, 2))
+        for point, matrix in zip(points[valid], matrices[valid], strict=True):
+            _check_derivatives(metric, point, matrix, mode)
 
 
 def _units(matrix: Tensor) -> Tensor:
@@ -70,11 +73,16 @@ def _alone(metric: Metric, point: Tensor) -> Tensor:
 
 
 def _check_derivatives(metric: Metric, point: Tensor, matrix: Tensor, mode: Mode) -> None:
-    """Of one mixture of G's entries, along some axes and along one line across them all."""
-    n, units = len(point), _units(matrix)
+    """Compare autodiff with finite differences, for one weighted sum of G's entries.
+
+    The sum is followed along some axes, and along one line across them all.
+    """
+    n = len(point)
+    units = _units(matrix)
     uneven = 2 + torch.arange(1, n * n + 1).to(point).sin()
     weights = uneven.view(n, n) / uneven.sum() / units
-    size, across = point.abs().clamp_min(1), uneven[:n] / units.diagonal().sqrt()
+    size = point.abs().clamp_min(1)
+    across = uneven[:n] / units.diagonal().sqrt()
     directions = torch.cat([size.diag()[:MOST_AXES], across[None] / (across / size).max()])
 
     def along(distance: Tensor) -> Tensor:
@@ -100,28 +108,33 @@ def _check_derivatives(metric: Metric, point: Tensor, matrix: Tensor, mode: Mode
     near = (change.abs() <= NEARBY * units).all((0, -2, -1)).cummin(0).values
     check_symmetric(around[:, near])
     rise = torch.where(near, (change * weights).sum((-2, -1)), torch.nan)
-    steps, once, twice = steps[:, :-1], rise[:, :-1], rise[:, 1:]
-    slopes, bends = (4 * once - twice) / (2 * steps), (twice - 2 * once) / steps**2
+    steps = steps[:, :-1]
+    once, twice = rise[:, :-1], rise[:, 1:]
+    slopes = (4 * once - twice) / (2 * steps)
+    bends = (twice - 2 * once) / steps**2
     # Rounding moves the value, and also the point, by which the slope moves the value again.
     noise = 1 + slopes[..., :-1].abs().amax(0).sum(-1, keepdim=True).nan_to_num(0)
     # What no parabola explains over the short steps: large if G has passed through float32.
     rest = (bends.diff(dim=1) * steps[:, 1:] ** 2).abs().nan_to_num(0)
     jitter = (rest * (once[:, :-1].abs() < 1e-5)).amax((0, 1))
-    for order, found, differences in (1, automatic[1], slopes), (2, automatic[2], bends):
+    for order, differences in (1, slopes), (2, bends):
         power = steps[0] ** order
-        if _contradicted(found.flatten(), differences, 4 * noise / power, jitter / power):
+        if _contradicted(
+            automatic[order].flatten(), differences, 4 * noise / power, jitter / power
+        ):
             raise InputError(
-                f"the metric's {('first', 'second')[order - 1]} derivatives by autodiff differ "
-                "from its finite differences. Build it from torch operations such as torch.stack, "
-                "with no .detach(), torch.tensor(...), .item(), NumPy, math, half precision, or "
-                "norm or abs of zero."
+                f"the metric's {'first' if order == 1 else 'second'} derivatives by autodiff "
+                "differ from its finite differences. Build it from torch operations such as "
+                "torch.stack, with no .detach(), torch.tensor(...), .item(), NumPy, math, half "
+                "precision, or norm or abs of zero."
             )
 
 
 def _contradicted(automatic: Tensor, differences: Tensor, noise: Tensor, jitter: Tensor) -> bool:
     """Whether `[side, step, ...]` differences settle on another value, and no step backs ours."""
     windows = differences.unfold(1, 3, 1)
-    estimate, noise = windows.mean((0, -1)), noise[:-2]
+    estimate = windows.mean((0, -1))
+    noise = noise[:-2]
     spread = windows.amax((0, -1)) - windows.amin((0, -1))
     gap = (estimate - automatic).abs()
     # Coarsely rounded differences can agree with each other. That is no excuse for an exact zero.

@@ -43,13 +43,13 @@ class _CheckedMetric(GuardedMetric):
         if hasattr(self.inner, "curvature_form"):
             self.mode: Mode = forward_mode
             return
-        self.mode, other = modes(self, points)
+        self.mode, fallback = modes(self, points)
         try:
             check_metric(self, points, self.mode)
         except InputError:
-            self.mode = other
-        if self.mode is other:
-            check_metric(self, points, other)
+            self.mode = fallback
+        if self.mode is fallback:
+            check_metric(self, points, fallback)
 
     def derivatives(self, points: Tensor) -> Derivatives:
         with blaming_the_metric():
@@ -119,6 +119,8 @@ def sectional_curvature(metric: Metric, points: Points, first: Points, second: P
 
 
 def invariants(metric: Metric, points: Points) -> Invariants:
+    """The scalar curvature and the norm of the Riemann tensor at each point."""
+
     def both(metric: _CheckedMetric, batch: Tensor) -> Tensor:
         matrix, form = _curvature_form(metric, batch)
         inverse = _inverse(matrix)
@@ -131,7 +133,7 @@ def invariants(metric: Metric, points: Points) -> Invariants:
 
 
 def row_products(first: Tensor, second: Tensor, total: Tensor | None = None) -> Tensor:
-    """Each row of `[..., k, m]` with each of `[q, k, m]`, as `[..., q, m]`, added to `total`."""
+    """Dot each row of `[..., k, m]` with each of `[q, k, m]`, adding `[..., q, m]` to `total`."""
     if total is None:
         total = first.new_zeros(*first.shape[:-2], len(second), first.shape[-1])
     for inner in range(second.shape[1]):
@@ -140,16 +142,15 @@ def row_products(first: Tensor, second: Tensor, total: Tensor | None = None) -> 
 
 
 def self_products(rows: Tensor) -> Tensor:
-    """`[a, b, k, m]` to `[a, b, a, b, m]`."""
+    """The dot products of all pairs of rows: `[a, b, k, m]` to `[a, b, a, b, m]`."""
     return row_products(rows, rows.flatten(0, 1)).unflatten(2, rows.shape[:2])
 
 
 def on_pairs(tensor: Tensor, order: str) -> Tensor:
     """Entries of `[n, n, n, n, m]` at the indices `order`, as a matrix over i < j and k < l."""
     index = _pair_index(len(tensor), order).to(tensor.device)
-    return (
-        tensor.flatten(0, 3).index_select(0, index.flatten()).view(*index.shape, tensor.shape[-1])
-    )
+    entries = tensor.flatten(0, 3).index_select(0, index.flatten())
+    return entries.view(*index.shape, tensor.shape[-1])
 
 
 def gauss_form(products: Tensor) -> Tensor:
@@ -199,6 +200,7 @@ def _inverse(matrix: Tensor) -> Tensor:
 
 
 def _curvature_form(metric: _CheckedMetric, points: Tensor) -> tuple[Tensor, Tensor]:
+    """G, and R as a matrix over pairs of axes."""
     if hasattr(metric.inner, "curvature_form"):
         with blaming_the_metric():
             matrix, form = metric.inner.curvature_form(points)
@@ -223,6 +225,7 @@ def _full_tensor(metric: _CheckedMetric, points: Tensor) -> tuple[Tensor, Tensor
 def _in_batches(
     compute: Callable[[_CheckedMetric, Tensor], Tensor], metric: Metric, points: Points
 ) -> Tensor:
+    """Check the metric, and apply `compute` to as many points at a time as fit in memory."""
     places = as_points(points, "points")
     flat = places.reshape(-1, places.shape[-1])
     checked = _CheckedMetric(metric, flat)

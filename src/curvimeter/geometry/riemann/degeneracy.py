@@ -12,6 +12,7 @@ from curvimeter.geometry.riemann.checks import check_symmetric
 
 
 def check_regular(points: Tensor, matrix: Tensor, slope: Tensor, bend: Tensor) -> None:
+    """Refuse points where G is degenerate, or its derivatives are not finite."""
     matrix = matrix.movedim(-1, 0)
     check_symmetric(matrix)
     diagonal = matrix.diagonal(dim1=1, dim2=2)
@@ -32,10 +33,14 @@ def check_regular(points: Tensor, matrix: Tensor, slope: Tensor, bend: Tensor) -
 def check_off_the_poles(
     points: Tensor, matrix: Tensor, slope: Tensor, form: Tensor, epsilon: float
 ) -> None:
-    """Where axis j shrinks to nothing along axis i, R[i, j, i, j] is lost between larger terms."""
+    """Refuse points so near a pole of the chart that rounding hides the curvature.
+
+    Where axis j shrinks to nothing along axis i, R[i, j, i, j] is lost between larger terms.
+    """
     low, high = torch.triu_indices(len(matrix), len(matrix), 1)
     for i, j in (low, high), (high, low):
-        size, rate = matrix[j, j], (slope[i, j, j] / matrix[j, j]).abs()
+        size = matrix[j, j]
+        rate = (slope[i, j, j] / matrix[j, j]).abs()
         rounding = epsilon * rate**2  # of the curvature, per squared unit of axis i
         lost = form.diagonal().T.abs() < 1e4 * rounding * size
         shrunk = size < 1e4 * epsilon * matrix[i, i]

@@ -20,7 +20,7 @@ Mode = Callable[[Metric, Tensor], Derivatives]
 
 
 def modes(metric: Metric, points: Tensor) -> tuple[Mode, Mode]:
-    """In order of trust, by their second derivatives at the first and last points."""
+    """Both modes, the more trusted first, going by second derivatives at two of the points."""
     ends = torch.cat([points[:1], points[-1:]])
     with suppress(InputError, RuntimeError):  # one mode fails, and the check will pass over it
         forward, reverse = (mode(metric, ends)[2] for mode in (forward_mode, reverse_mode))
@@ -30,6 +30,7 @@ def modes(metric: Metric, points: Tensor) -> tuple[Mode, Mode]:
 
 
 def forward_mode(metric: Metric, points: Tensor) -> Derivatives:
+    """Differentiate with one copy of the points for each pair of axes."""
     count, dimension = points.shape
     rows, columns = torch.triu_indices(dimension, dimension)
     axes = torch.eye(dimension, dtype=points.dtype, device=points.device)
@@ -50,7 +51,10 @@ def forward_mode(metric: Metric, points: Tensor) -> Derivatives:
 
 @torch.enable_grad()
 def reverse_mode(metric: Metric, points: Tensor) -> Derivatives:
-    """One copy for each entry of the matrix, which need not be as wide as the points."""
+    """Differentiate with one copy of the points for each entry of the matrix.
+
+    The matrix need not be as wide as the points.
+    """
 
     def gradient(values: Tensor) -> Tensor:
         # The last term keeps a constant in the graph.

@@ -57,8 +57,8 @@ def geodesic(
     change the length.
 
     >>> half_plane = lambda x: torch.eye(2) / x[..., 1, None, None] ** 2
-    >>> found = geodesic(half_plane, [-1.0, 1.0], [1.0, 1.0])
-    >>> round(found.length, 3), found.converged
+    >>> shortest = geodesic(half_plane, [-1.0, 1.0], [1.0, 1.0])
+    >>> round(shortest.length, 3), shortest.converged
     (1.763, True)
     """
     first, last = as_points(start, "start"), as_points(end, "end")
@@ -71,15 +71,15 @@ def geodesic(
     low, high = as_bounds(bounds)
     if ((ends < low) | (ends > high)).any():
         raise InputError(f"start and end must lie within the bounds {(low, high)}.")
-    pairs, guarded = ends.reshape(-1, *ends.shape[-2:]), GuardedMetric(metric)
+    pairs = ends.reshape(-1, *ends.shape[-2:])
+    guarded = GuardedMetric(metric)
     # Between the ends, which may be poles. Four nodes also miss the centre of a symmetric pair.
     moving = pairs[(pairs[:, 0] != pairs[:, 1]).any(1)]
     inside = quadrature(moving[:, 0], moving[:, 1], 4)[0].flatten(0, 1)
     check_metric(guarded, inside, reverse_mode)
     solver = _Solver(guarded, low, high, max_iterations)
-    length, path, converged, straight = map(
-        torch.cat, zip(*map(solver.solve, pairs.split(PAIRS_AT_ONCE)), strict=True)
-    )
+    batches = [solver.solve(batch) for batch in pairs.split(PAIRS_AT_ONCE)]
+    length, path, converged, straight = map(torch.cat, zip(*batches, strict=True))
     if ends.ndim == 2:
         return Geodesic(float(length), path[0], bool(converged), float(straight))
     return Geodesic(length, path, converged, straight)
@@ -105,11 +105,14 @@ class _Solver:
 
     @torch.no_grad()
     def solve(self, ends: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Each pair's best length, its path, whether it converged, and the straight length."""
         best_path = subdivided(ends, MOST_SEGMENTS)
         straight = self.length(best_path)
-        best, converged = straight.clone(), straight == 0
+        best = straight.clone()
+        converged = straight == 0
         live = torch.nonzero(~converged)[:, 0]
-        path, previous = self.first_guess(ends[live]), torch.full_like(best[live], torch.inf)
+        path = self.first_guess(ends[live])
+        previous = torch.full_like(best[live], torch.inf)
         segments = FIRST_SEGMENTS
         while len(live) and segments <= MOST_SEGMENTS:
             path, length, stationary = self.shorten(subdivided(path, segments))
@@ -130,7 +133,8 @@ class _Solver:
         if not len(ends):
             return straight
         straight = self.respaced(straight, self.length(straight))
-        step, matrix = ends[:, 1] - ends[:, 0], self.metric(straight)
+        step = ends[:, 1] - ends[:, 0]
+        matrix = self.metric(straight)
         # The segment's length in the local units of each axis, so that the units do not matter.
         squared = torch.einsum("mi,msij,mj->ms", step, matrix, step)[..., None]
         reach = (squared / matrix.diagonal(dim1=2, dim2=3)).sqrt().nan_to_num(0, 0)
@@ -141,9 +145,9 @@ class _Solver:
         return torch.where(self.energy(bowed).isfinite()[:, None, None], bowed, straight)
 
     def length(self, path: Tensor) -> Tensor:
-        """Every path is sampled as finely, or a coarse one could step over a thin wall."""
+        """Each path's true length, sampled alike so that none can step over a thin wall."""
         fine = subdivided(path, MOST_SEGMENTS)
-        return path.new_tensor([float(measure(self.metric, one).length) for one in fine])
+        return path.new_tensor([float(measure(self.metric, corners).length) for corners in fine])
 
     def resolved(self, path: Tensor, length: Tensor) -> Tensor:
         """Whether the energy's few nodes see all of the path's true length."""
@@ -151,8 +155,9 @@ class _Solver:
         return (seen / length - 1).abs() <= LENGTH_TOLERANCE
 
     def respaced(self, path: Tensor, length: Tensor) -> Tensor:
-        """Paths that are not resolved get their points at equal steps of length."""
-        path, fine = path.clone(), subdivided(path, MOST_SEGMENTS)
+        """The paths, with the points of those that are not resolved at equal steps of length."""
+        path = path.clone()
+        fine = subdivided(path, MOST_SEGMENTS)
         for row in torch.nonzero(length.isfinite() & ~self.resolved(path, length))[:, 0]:
             path[row] = measure(self.metric, fine[row]).evenly(path.shape[1] - 1)
         return path
@@ -166,12 +171,13 @@ class _Solver:
             rows = torch.nonzero(trying & ~self.resolved(path, length))[:, 0]
             if not len(rows):
                 break
-            trial, still = self.relax(self.respaced(path[rows], length[rows]))
+            trial, trial_stationary = self.relax(self.respaced(path[rows], length[rows]))
             trial_length = self.length(trial)
-            trying[rows] = better = trial_length < length[rows] * (1 - LENGTH_TOLERANCE)
+            better = trial_length < length[rows] * (1 - LENGTH_TOLERANCE)
+            trying[rows] = better
             rows = rows[better]
             path[rows], length[rows] = trial[better], trial_length[better]
-            stationary[rows] = still[better]
+            stationary[rows] = trial_stationary[better]
         return path, length, stationary & self.resolved(path, length)
 
     def energy(self, path: Tensor) -> Tensor:
@@ -199,7 +205,10 @@ class _Solver:
         return gradient, _block_tridiagonal(torch.stack(rows, -2)), _block_tridiagonal(springs)
 
     def relax(self, path: Tensor) -> tuple[Tensor, Tensor]:
-        """Levenberg-Marquardt steps, with coordinates that press on a bound held there."""
+        """Lower each path's energy by Levenberg-Marquardt steps, and say if it came to rest.
+
+        Coordinates that press on a bound are held there.
+        """
         energy = self.energy(path)
         damping = torch.full_like(energy, 0.1)
         stationary = torch.zeros_like(energy, dtype=torch.bool)
@@ -212,9 +221,8 @@ class _Solver:
             inner = trial[:, 1:-1].flatten(1)
             held = ((inner <= self.low) & (gradient > 0)) | ((inner >= self.high) & (gradient < 0))
             system = hessian + damping[live, None, None] * springs
-            system = system * (~held[:, None] & ~held[..., None]) + torch.diag_embed(
-                held.to(system)
-            )
+            both_free = ~held[:, None] & ~held[..., None]
+            system = system * both_free + torch.diag_embed(held.to(system))
             factor, failed = torch.linalg.cholesky_ex(system)
             step = torch.cholesky_solve((gradient * ~held)[..., None], factor)[..., 0]
             usable = (failed == 0) & step.isfinite().all(1)
@@ -225,7 +233,6 @@ class _Solver:
             promised = (gradient * step).sum(1) * (1 + damping[live])
             stationary[live] = usable & (promised <= ENERGY_TOLERANCE * energy[live])
             path[live[better]], energy[live[better]] = trial[better], trial_energy[better]
-            damping[live] = torch.where(better, damping[live] / 4, damping[live] * 8).clamp_min(
-                1e-6
-            )
+            adapted = torch.where(better, damping[live] / 4, damping[live] * 8)
+            damping[live] = adapted.clamp_min(1e-6)
         return path, stationary

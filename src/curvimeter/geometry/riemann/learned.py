@@ -31,7 +31,7 @@ class TanhNetwork(nn.Module):
         self.last = nn.Linear(widths[-2], widths[-1])
 
     def forward(self, points: Tensor) -> Tensor:
-        """By tanh z = 2σ(2z) − 1, folded into the weights: torch's σ can be ten times as fast."""
+        # tanh z = 2σ(2z) − 1 is folded into the weights, since torch's σ can be ten times as fast.
         layers: list[Any] = [*self.hidden, self.last]
         weight, bias = layers[0].weight, layers[0].bias
         for layer in layers[1:]:
@@ -48,11 +48,15 @@ class TanhNetwork(nn.Module):
         return self.last(points), slope @ self.last.weight.mT
 
     def with_bend(self, points: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """From `[m, n]`, with the batch last: `[out, m]`, `[n, out, m]` and `[n, n, out, m]`."""
+        """The value and its first two derivatives at `[m, n]` points, with the batch last.
+
+        Their shapes are `[out, m]`, `[n, out, m]` and `[n, n, out, m]`.
+        """
         layers: list[Any] = [*self.hidden, self.last]
         first, *later = layers
         value = first(points).T.contiguous()
-        slope, bend = first.weight.T[..., None], None
+        slope = first.weight.T[..., None]
+        bend = None
         for layer in later:
             value = value.tanh()
             rate = 1 - value**2
@@ -61,7 +65,8 @@ class TanhNetwork(nn.Module):
                 bend = (layer.weight * outer.mT) @ (-2 * value * rate)
             else:
                 bend = layer.weight @ (torch.addcmul(bend, outer, value, value=-2) * rate)
-            value, slope = layer.weight @ value + layer.bias[:, None], layer.weight @ (slope * rate)
+            value = layer.weight @ value + layer.bias[:, None]
+            slope = layer.weight @ (slope * rate)
         assert bend is not None
         return value, slope, bend
 
@@ -72,9 +77,11 @@ class AnchoredMetric(nn.Module):
     Curvature comes by autodiff, unless it offers `curvature_form`.
     """
 
-    # Of the learnt divisor of squared distances. With this, a head starts where the diagonal does.
+    # The first value of the learnt divisor of squared distances, at which a head starts where the
+    # diagonal one does.
     INITIAL_SCALE: float | None = 0.12
-    CONSTANT = LEARNS_FAST = False
+    CONSTANT = False
+    LEARNS_FAST = False
 
     def squared_distance(self, points: Tensor, anchor: Tensor) -> Tensor:
         if not self.CONSTANT:
@@ -86,16 +93,16 @@ class AnchoredMetric(nn.Module):
         if self.CONSTANT:
             return 0.0
         nearby = (points + SMOOTHNESS_NOISE * torch.randn_like(points)).clamp(0, 1)
-        return (
-            smoothness_weight * ((self(points) - self(nearby).detach()) ** 2).sum((-2, -1)).mean()
-        )
+        change = self(points) - self(nearby).detach()
+        return smoothness_weight * (change**2).sum((-2, -1)).mean()
 
 
 class BayesianTau(AnchoredMetric):
     """A diagonal metric 1/τ², with an inverse-gamma prior on each variance τ²."""
 
     PRIOR_SHAPE, PRIOR_MODE, PRIOR_WEIGHT = 2.0, 0.25, 1e-4
-    CONSTANT, INITIAL_SCALE = True, None
+    CONSTANT = True
+    INITIAL_SCALE = None
 
     def __init__(self, dimension: int) -> None:
         super().__init__()
@@ -124,7 +131,8 @@ class _CholeskyMetric(AnchoredMetric):
     def __init__(self, dimension: int) -> None:
         super().__init__()
         rows, columns = torch.tril_indices(dimension, dimension)
-        self.dimension, self.entries = dimension, len(rows)
+        self.dimension = dimension
+        self.entries = len(rows)
         placement = torch.eye(dimension**2)[rows * dimension + columns]
         self.register_buffer("placement", placement, persistent=False)
         self.register_buffer("on_diagonal", rows == columns, persistent=False)
@@ -164,7 +172,7 @@ class MetricNet(_CholeskyMetric):
         return factor @ factor.mT
 
     def squared_distance(self, points: Tensor, anchor: Tensor) -> Tensor:
-        """From the speeds ‖Lᵀ step‖, since forming G takes many tiny products."""
+        # From the speeds ‖Lᵀ step‖, since forming G takes many tiny products.
         places, weights = quadrature(points, anchor, 5)
         square = self.placement.unflatten(1, (self.dimension,) * 2)
         step = ((anchor - points) @ square.sum(2).T)[..., None, :]
@@ -174,7 +182,8 @@ class MetricNet(_CholeskyMetric):
     def curvature_form(self, points: Tensor) -> tuple[Tensor, Tensor]:
         raw, slope, bend = self.network.with_bend(points)
         diagonal = self.on_diagonal.nonzero()[:, 0]
-        gate, along = raw[diagonal].sigmoid(), slope[:, diagonal]  # softplus′ is the sigmoid
+        gate = raw[diagonal].sigmoid()  # softplus′ is the sigmoid
+        along = slope[:, diagonal]
         bend[:, :, diagonal] = gate * (bend[:, :, diagonal] + (1 - gate) * along[:, None] * along)
         slope[:, diagonal] = gate * along
         factor = self.factor(raw.T).movedim(0, -1).contiguous()
@@ -223,7 +232,7 @@ class FisherMetric(nn.Module):
         return (score * probability) @ score.mT
 
     def curvature_form(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        """By Gauss's equation, which needs two derivatives of the decoder and not three."""
+        """G and R by Gauss's equation, which needs two derivatives of the decoder and not three."""
         derivatives = self.decoder.with_bend(_centred(points))
         logits, slope, bend = (part.movedim(-1, 0) for part in derivatives)
         probability = logits.softmax(-1)[:, None]

@@ -14,7 +14,7 @@ Metric = Callable[[Tensor], Tensor]
 
 
 def in_float64(metric: Metric) -> Metric:
-    """A module's weights become constants in float64; the caller's module is left alone."""
+    """The metric, returning float64. A module is copied, with its weights as constants."""
     if isinstance(metric, nn.Module):
         return copy.deepcopy(metric).double().requires_grad_(False)
     return lambda points: metric(points).double()
@@ -22,11 +22,13 @@ def in_float64(metric: Metric) -> Metric:
 
 def evaluate(metric: Metric, points: Tensor) -> Tensor:
     """`metric(points)`, with a constant matrix broadcast and any other shape refused."""
-    matrix, dimension = metric(points), points.shape[-1]
+    matrix = metric(points)
+    dimension = points.shape[-1]
     if not isinstance(matrix, Tensor) or matrix.is_complex():
-        kind = matrix.dtype if isinstance(matrix, Tensor) else type(matrix).__name__
+        returned = matrix.dtype if isinstance(matrix, Tensor) else type(matrix).__name__
         raise InputError(
-            f"the metric returned {kind}. It must return a real tensor, built by torch operations."
+            f"the metric returned {returned}. It must return a real tensor, built by torch "
+            "operations."
         )
     expected = (*points.shape, dimension)
     if matrix.shape not in (expected, (dimension, dimension)):
@@ -50,6 +52,7 @@ def quadrature(start: Tensor, end: Tensor, nodes: int) -> tuple[Tensor, Tensor]:
 
 
 def squared_speeds(metric: Metric, start: Tensor, end: Tensor, nodes: int) -> tuple[Tensor, Tensor]:
+    """stepᵀ·G·step at the quadrature points of each segment, and the points' weights."""
     points, weights = quadrature(start, end, nodes)
     step = (end - start)[..., None, :]
     return ((evaluate(metric, points) * step[..., None, :]).sum(-1) * step).sum(-1), weights

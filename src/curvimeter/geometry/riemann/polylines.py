@@ -23,12 +23,12 @@ class Pieces(NamedTuple):
 
     @property
     def length(self) -> Tensor:
-        """Infinite where the metric is not valid, or the integral does not settle."""
+        """The total length, or infinity if the metric is invalid or the integral is unsettled."""
         total = self.lengths.sum()
         return torch.where(self.errors.sum() <= PATH_TOLERANCE * total, total, torch.inf)
 
     def evenly(self, segments: int) -> Tensor:
-        """Points at equal steps of length."""
+        """The corners of a polyline along this one, with `segments` steps of equal length."""
         reached = torch.cat([self.lengths.new_zeros(1), self.lengths.cumsum(0)])
         wanted = torch.arange(1, segments).to(reached) / segments * reached[-1]
         piece = (torch.searchsorted(reached, wanted) - 1).clamp(0, len(self.lengths) - 1)
@@ -46,6 +46,7 @@ def subdivided(path: Tensor, segments: int) -> Tensor:
 
 
 def measure(metric: Metric, corners: Tensor) -> Pieces:
+    """Halve the polyline's segments until the length of each is known well enough."""
     lengths, errors = _two_rules(metric, corners[:-1], corners[1:])
     for _ in range(MOST_HALVINGS):
         middles = (corners[:-1] + corners[1:]) / 2
@@ -53,10 +54,11 @@ def measure(metric: Metric, corners: Tensor) -> Pieces:
         split &= (middles != corners[:-1]).any(1) & (middles != corners[1:]).any(1)
         if not split.any() or len(lengths) > MOST_PIECES:
             break
-        source = torch.repeat_interleave(1 + split)
-        second = torch.cat([split.new_zeros(1), source[1:] == source[:-1]])
-        starts = torch.where(second[:, None], middles[source], corners[source])
-        corners, fresh = torch.cat([starts, corners[-1:]]), split[source]
+        source = torch.repeat_interleave(1 + split)  # for each new piece, the old one it lies in
+        is_second_half = torch.cat([split.new_zeros(1), source[1:] == source[:-1]])
+        starts = torch.where(is_second_half[:, None], middles[source], corners[source])
+        corners = torch.cat([starts, corners[-1:]])
+        fresh = split[source]
         lengths, errors = lengths[source], errors[source]
         lengths[fresh], errors[fresh] = _two_rules(metric, starts[fresh], corners[1:][fresh])
     else:  # still growing, as across the edge of the half-plane
@@ -67,7 +69,8 @@ def measure(metric: Metric, corners: Tensor) -> Pieces:
 def _two_rules(metric: Metric, start: Tensor, end: Tensor) -> tuple[Tensor, Tensor]:
     """Gauss's length of each segment, and its distance from Lobatto's."""
     squared, weights = squared_speeds(metric, start, end, 5)
-    gauss, step = squared.sqrt() @ weights, end - start
+    gauss = squared.sqrt() @ weights
+    step = end - start
     places = start[:, None].lerp(end[:, None], start.new_tensor(LOBATTO_PLACES)[:, None])
     speeds = torch.einsum("si,skij,sj->sk", step, metric(places), step).sqrt()
     # A metric may be singular at an end, and the path still have a length.

@@ -10,7 +10,7 @@ from curvimeter.stats.verdicts import Reading
 
 @torch.no_grad()
 def squared_median_distance(metric: Metric, points: Tensor) -> float:
-    """Along straight segments, between points half the sample apart."""
+    """The squared median length of straight segments between points half the sample apart."""
     places = points.double()
     lengths = segment_length(in_float64(metric), places, places.roll(len(places) // 2, 0))
     return float(lengths.median()) ** 2

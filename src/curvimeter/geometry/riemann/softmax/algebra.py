@@ -21,7 +21,10 @@ class Algebra(NamedTuple):
 
 
 def algebra_on(device: str) -> Algebra:
-    """Only CUDA, since Apple's GPUs have no float64. NumPy's Gram matrix is faster on a CPU."""
+    """torch's operations on a CUDA device, and NumPy's anywhere else.
+
+    Apple's GPUs have no float64, and on a CPU NumPy's Gram matrix is the faster.
+    """
     if device.startswith("cuda"):
         return torch_algebra(device)
     return Algebra(
@@ -47,11 +50,16 @@ def _upper(size: int) -> np.ndarray:
 
 
 def _cholesky(matrix: np.ndarray) -> np.ndarray | None:
-    """LAPACK's own, since NumPy's copies double the time and SciPy's wrapper holds the GIL."""
+    """The lower Cholesky factor, or None if there is none. It may overwrite `matrix`.
+
+    LAPACK is called directly: NumPy's copies double the time, and SciPy's wrapper holds the GIL.
+    """
     matrix = np.ascontiguousarray(matrix, float)
     size, failed = ctypes.c_int(len(matrix)), ctypes.c_int()
     _potrf()(b"L", ctypes.byref(size), matrix.ctypes.data, ctypes.byref(size), ctypes.byref(failed))
-    return None if failed.value else np.multiply(matrix, _upper(len(matrix)), out=matrix).T
+    if failed.value:
+        return None
+    return np.multiply(matrix, _upper(len(matrix)), out=matrix).T
 
 
 def torch_algebra(device: str) -> Algebra:

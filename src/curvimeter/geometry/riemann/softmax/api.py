@@ -1,4 +1,4 @@
-"""The public function."""
+"""The public function for the curvature of a softmax layer."""
 
 from typing import Any
 
@@ -46,12 +46,12 @@ def softmax_curvature(
     directions = None if plane is None else _directions(plane, states.shape)
     family = Family.of(rows, bias, thread_count(threads), str(getattr(rows, "device", "cpu")))
     return family.curvature(
-        lambda own: family.probabilities(states[own]), len(states), directions, seed
+        lambda batch: family.probabilities(states[batch]), len(states), directions, seed
     )
 
 
 def _directions(plane: tuple[ArrayLike, ArrayLike], shape: tuple[int, ...]) -> np.ndarray:
-    """`[m, 2, d]`."""
+    """The two directions of `plane` at every state, as `[m, 2, d]`."""
     sides = [finite_numbers(side, "plane") for side in plane] if np.iterable(plane) else []
     if len(sides) != 2 or any(side.shape not in (shape, shape[1:]) for side in sides):
         raise InputError(

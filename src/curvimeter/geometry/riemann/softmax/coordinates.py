@@ -17,32 +17,37 @@ Reader = Callable[[slice], np.ndarray]  # gives a float64 copy of some rows
 
 
 def is_small(size: int, rank: int) -> bool:
+    """Whether a vocabulary of `size` rows is cheap enough to sum exactly."""
     return size * rank * min(size, rank**2) <= EXACT_OPERATIONS
 
 
 def whitened(
     read: Reader, size: int, width: int, stored_as: str, threads: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows, in float32 unless the family is small, and the map that takes states there."""
+    """The whitened rows, and the map that takes states to their coordinates.
+
+    The rows are in float32 unless the family is small.
+    """
     if size < 3 or width < 2:
         raise InputError("curvature needs three tokens and two dimensions or more. Give more.")
     first = read(slice(0, 1))[0]
 
-    def shifted(own: slice) -> np.ndarray:
-        """Exact for a constant column, which the mean would turn into noise."""
-        return np.subtract(rows := read(own), first, out=rows)
+    def shifted(block: slice) -> np.ndarray:
+        """The rows less the first. Unlike the mean, that leaves a constant column exactly 0."""
+        rows = read(block)
+        return np.subtract(rows, first, out=rows)
 
     sample = slice(0, size, max(1, size // (SAMPLE_A_DIMENSION * width)))
     mean, units, spread, axes = _axes(shifted, [sample], threads)
     # A sample that spans every direction well proves the rank, and float32 can then turn the rows.
     is_plain = not is_small(size, width) and spread[-1] > 2e-3 * spread[0]
-    parts = blocks(size, ROWS_AT_ONCE)
+    row_blocks = blocks(size, ROWS_AT_ONCE)
     if not is_plain:
-        mean, units, spread, axes = _axes(shifted, parts, threads)
+        mean, units, spread, axes = _axes(shifted, row_blocks, threads)
     if spread[-1] < 1e-5 * spread[0]:  # squares cannot tell a thin direction from none
         factor = np.empty((0, width))
-        for own in parts:
-            factor = qr(np.r_[factor, (shifted(own) - mean) / units], mode="r")[0][:width]
+        for block in row_blocks:
+            factor = qr(np.r_[factor, (shifted(block) - mean) / units], mode="r")[0][:width]
         _, spread, axes = np.linalg.svd(factor / np.sqrt(size), full_matrices=False)
     noise = _noise_of(stored_as, read(sample))
     units, spread, axes = _beyond_rounding(
@@ -55,13 +60,13 @@ def whitened(
     turn = (axes / spread).astype(np.float32 if is_plain else float)
     rows = np.empty((size, rank), float if is_small(size, rank) else np.float32)
 
-    def fill(own: slice) -> None:
-        part = shifted(own)
+    def fill(block: slice) -> None:
+        part = shifted(block)
         part -= mean
         part /= units
-        rows[own] = part.astype(turn.dtype, copy=False) @ turn
+        rows[block] = part.astype(turn.dtype, copy=False) @ turn
 
-    run_threaded(fill, parts, threads)
+    run_threaded(fill, row_blocks, threads)
     return rows, units[:, None] * axes * spread
 
 
@@ -76,7 +81,7 @@ def _noise_of(stored_as: str, sample: np.ndarray) -> float:
 def _beyond_rounding(
     units: np.ndarray, spread: np.ndarray, axes: np.ndarray, sizes: np.ndarray, noise: float
 ) -> tuple[np.ndarray, ...]:
-    """Without the directions that only rounding made, which whitening would raise to full size.
+    """Drop the directions that only rounding made, which whitening would raise to full size.
 
     Rounding is alike in all columns once each is measured by its size, and not by its spread.
     """
@@ -89,14 +94,24 @@ def _beyond_rounding(
     return units, spread, axes
 
 
-def _axes(read: Reader, parts: list[slice], threads: int) -> tuple[np.ndarray, ...]:
+def _axes(read: Reader, row_blocks: list[slice], threads: int) -> tuple[np.ndarray, ...]:
     """The mean and each column's unit, then the spread along each principal axis, and the axes."""
-    sums = run_threaded(lambda own: np.r_[len(rows := read(own)), rows.sum(axis=0)], parts, threads)
-    count, mean = (total := np.sum(sums, axis=0))[0], total[1:] / total[0]
+
+    def count_and_sum(block: slice) -> np.ndarray:
+        rows = read(block)
+        return np.asarray(np.r_[len(rows), rows.sum(axis=0)])
+
+    def scatter(block: slice) -> np.ndarray:
+        centred = read(block) - mean
+        return np.asarray(centred.T @ centred)
+
+    total = np.sum(run_threaded(count_and_sum, row_blocks, threads), axis=0)
+    count = total[0]
+    mean = total[1:] / count
     covariance = np.zeros((len(mean), len(mean)))
-    for some in blocks(len(parts), threads):
-        for part in run_threaded(lambda own: (c := read(own) - mean).T @ c, parts[some], threads):
-            covariance += part / count
+    for batch in blocks(len(row_blocks), threads):
+        for products in run_threaded(scatter, row_blocks[batch], threads):
+            covariance += products / count
     units = np.sqrt(np.diag(covariance)).clip(1e-150)
     squares, axes = np.linalg.eigh(covariance / units / units[:, None])
     return mean, units, np.sqrt(squares[::-1].clip(0)), axes.T[::-1]

@@ -12,7 +12,7 @@ _EPSILON = np.finfo(float).eps
 
 
 def orthonormal(pairs: np.ndarray) -> np.ndarray:
-    """Each `[..., n, 2]`, or NaN where it spans no plane."""
+    """An orthonormal basis of each pair `[..., n, 2]`, or NaN where it spans no plane."""
     with np.errstate(all="ignore"):
         basis, triangle = np.linalg.qr(pairs / np.linalg.norm(pairs, axis=-2, keepdims=True))
     return np.where(np.abs(triangle[..., 1:, 1:]) > PARALLEL, basis, np.nan)
@@ -22,15 +22,16 @@ def orthonormal(pairs: np.ndarray) -> np.ndarray:
 def exact_sum(
     rows: np.ndarray, probability: np.ndarray, plane: np.ndarray | None, stream: np.random.Generator
 ) -> np.ndarray:
-    """K, no error, and its rounding, for all planes and then the chosen one.
+    """`[2, 3]`: K, an error of 0 and K's rounding, for all planes and then the chosen one.
 
     The sum runs in three sets of coordinates, whose disagreement shows rounding.
     """
-    rank, found = rows.shape[1], np.full((2, 3), np.nan)
+    rank = rows.shape[1]
+    estimates = np.full((2, 3), np.nan)
     order = np.argsort(-probability)  # heavy rows first keeps QR accurate in each row
     order = order[probability[order] > _SMALLEST]
     if len(order) <= rank:
-        return found
+        return estimates
     root = np.sqrt(probability[order])
     offsets = rows[order] - rows[order[0]]  # from the likeliest, which a certain mean equals
     weighted = root[:, None] * (offsets - probability[order] @ offsets)
@@ -40,28 +41,33 @@ def exact_sum(
     # The sum is a difference of terms that grow as a prediction nears certainty.
     sizes = np.sort((bases[0] ** 2).sum(axis=1) / root)
     rounding = max(np.ptp(sums), _EPSILON * sizes[1:] @ sizes[:-1].cumsum())
-    found[0] = np.array([np.mean(sums), 0, rounding]) / (rank * (rank - 1))
+    estimates[0] = np.array([np.mean(sums), 0, rounding]) / (rank * (rank - 1))
     if plane is not None:
         u, v = orthonormal(weighted @ plane.T).T
-        uv, uu, vv = np.stack([[u * v, u * u, v * v] / root @ basis for basis in bases], axis=1)
+        products = np.array([u * v, u * u, v * v]) / root
+        uv, uu, vv = np.stack([products @ basis for basis in bases], axis=1)
         values = (uv**2 - uu * vv).sum(axis=1) / 4
         terms = np.linalg.norm(uu[0]) * np.linalg.norm(vv[0])
-        found[1] = values.mean(), 0, np.maximum(np.ptp(values), _EPSILON * terms)
-    return found
+        estimates[1] = values.mean(), 0, np.maximum(np.ptp(values), _EPSILON * terms)
+    return estimates
 
 
 def _scalar(basis: np.ndarray, root: np.ndarray) -> float:
-    """From the rows √p·z: over the entries of T or over pairs of tokens, whichever are fewer."""
-    leverage, (size, rank) = (basis**2).sum(axis=1), basis.shape
+    """The scalar curvature, from the rows √p·z.
+
+    It is summed over the entries of T or over pairs of tokens, whichever are fewer.
+    """
+    size, rank = basis.shape
+    leverage = (basis**2).sum(axis=1)
     if size > max(rank**2, ROWS_AT_ONCE):
         whitened = basis / root[:, None]
         squares = sum((((whitened * axis[:, None]).T @ basis) ** 2).sum() for axis in basis.T)
         return float(squares - ((leverage @ whitened) ** 2).sum()) / 4
     total = 0.0
-    for own in blocks(size, ROWS_AT_ONCE):
-        inner = basis[own] @ basis.T
+    for block in blocks(size, ROWS_AT_ONCE):
+        inner = basis[block] @ basis.T
         # A token's two terms with itself cancel, and are huge.
-        np.fill_diagonal(inner[:, own.start :], 0)
-        terms = inner * (inner**2 - leverage[own, None] * leverage)
-        total += (1 / root[own]) @ terms @ (1 / root)
+        np.fill_diagonal(inner[:, block.start :], 0)
+        terms = inner * (inner**2 - leverage[block, None] * leverage)
+        total += (1 / root[block]) @ terms @ (1 / root)
     return total / 4

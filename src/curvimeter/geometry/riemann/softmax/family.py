@@ -18,7 +18,8 @@ from curvimeter.progress import progress
 from curvimeter.threads import blocks, run_threaded, serial_blas
 
 STATES_AT_ONCE = 32
-# As shares of the value, or of 1: rounding below the first is nothing, and no value has the second.
+# Shares of the value, or of 1 if that is more. Rounding below the first is ignored, and above the
+# second it makes the value NaN.
 ROUNDING, UNUSABLE = 1e-9, 0.25
 Probabilities = Callable[[slice], np.ndarray]  # `[states, V]`, for some of the states
 
@@ -34,7 +35,7 @@ class Family:
 
     @classmethod
     def of(cls, weight: Any, bias: ArrayLike | None, threads: int, device: str = "cpu") -> Self:
-        """`weight` is any array or tensor, and is read a few rows at a time."""
+        """The family of an output layer. `weight` is any array or tensor, and is read in blocks."""
         size, width = weight.shape
         shift = np.zeros(size) if bias is None else as_numbers(bias, "bias")
         if shift.shape != (size,):
@@ -44,8 +45,9 @@ class Family:
         tokens = np.flatnonzero(shift != -np.inf)
         shift = finite_numbers(shift[tokens], "bias")
 
-        def read(own: slice) -> np.ndarray:
-            return finite_numbers(weight[own if len(tokens) == size else tokens[own]], "weight")
+        def read(block: slice) -> np.ndarray:
+            unmasked = block if len(tokens) == size else tokens[block]
+            return finite_numbers(weight[unmasked], "weight")
 
         with serial_blas():
             stored_as = str(weight.dtype).removeprefix("torch.")
@@ -69,18 +71,16 @@ class Family:
 
     def gaussian(self, stream: np.random.Generator) -> Self:
         """Gaussian rows with the same covariance. They replace this family's, to save memory."""
-        size, parts = len(self.rows), blocks(len(self.rows), ROWS_AT_ONCE)
-        mean = (
-            sum(self.algebra.get(self.rows[own]).sum(axis=0, dtype=float) for own in parts) / size
-        )
+        get = self.algebra.get
+        size = len(self.rows)
+        parts = blocks(size, ROWS_AT_ONCE)
+        mean = sum(get(self.rows[part]).sum(axis=0, dtype=float) for part in parts) / size
         with serial_blas():
-            squares = sum(
-                self.algebra.get(self.rows[own].T @ self.rows[own]) / size for own in parts
-            )
+            squares = sum(get(self.rows[part].T @ self.rows[part]) / size for part in parts)
             colouring = np.linalg.cholesky(squares - np.outer(mean, mean))
-        for own in parts:
-            noise = stream.standard_normal((own.stop - own.start, self.rank), np.float32)
-            self.rows[own] = self.algebra.put(noise)
+        for part in parts:
+            noise = stream.standard_normal((part.stop - part.start, self.rank), np.float32)
+            self.rows[part] = self.algebra.put(noise)
         return replace(self, to_span=self.to_span @ colouring)
 
     def curvature(
@@ -92,14 +92,15 @@ class Family:
         label: str = "states",
     ) -> pd.DataFrame:
         """The columns of `softmax_curvature`, at `count` states with `planes` `[count, 2, d]`."""
-        found = np.empty((count, 2, 3))  # of all planes and the chosen one: K, error, rounding
+        # For all planes and for the chosen one: K, its error and its rounding.
+        estimates = np.empty((count, 2, 3))
         with serial_blas(), progress(None, label, total=count) as bar:
-            for own in blocks(count, STATES_AT_ONCE):
-                streams = [np.random.default_rng([seed, n]) for n in range(count)[own]]
-                chosen = [None] * len(streams) if planes is None else planes[own] @ self.to_span
-                found[own] = self._sums(probabilities(own), list(chosen), streams)
+            for batch in blocks(count, STATES_AT_ONCE):
+                streams = [np.random.default_rng([seed, state]) for state in range(count)[batch]]
+                chosen = [None] * len(streams) if planes is None else planes[batch] @ self.to_span
+                estimates[batch] = self._sums(probabilities(batch), list(chosen), streams)
                 bar.update(len(streams))
-        value, error, rounding = found.T
+        value, error, rounding = estimates.T
         scale = np.maximum(np.abs(value), 1)
         error = np.hypot(error, rounding * (rounding > ROUNDING * scale))
         value, error = np.where(rounding < UNUSABLE * scale, [value, error], np.nan)

@@ -39,54 +39,61 @@ def sampled_sums(
     threads: int,
 ) -> list[np.ndarray]:
     """For each state: K, its error and its rounding, for all planes and then the chosen one."""
-    states, (xp, put, *_) = range(len(streams)), algebra
+    xp, put = algebra.xp, algebra.put
+    states = range(len(streams))
     samples = run_threaded(
-        lambda at: _sample(probabilities[at], rows.shape[1], streams[at]), states, threads
+        lambda state: _sample(probabilities[state], rows.shape[1], streams[state]), states, threads
     )
     light = probabilities.astype(np.float32)
-    for at, sample in enumerate(samples):
-        light[at, sample.parts[0]] = 0
+    for state, sample in enumerate(samples):
+        light[state, sample.parts[0]] = 0
     light_sums = put(put(light) @ rows, xp.float64)
 
     @np.errstate(all="ignore")  # what overflows is flagged by its rounding
-    def estimate(at: int) -> np.ndarray:
-        first, *others = (sample := samples[at]).parts
+    def estimate(state: int) -> np.ndarray:
+        sample = samples[state]
+        first, *others = sample.parts
         # The mean is held as an offset from the likeliest row, which a certain prediction's equals.
         likeliest = put(rows[first[0]], xp.float64)
         leading = put(rows[put(first)], xp.float64) - likeliest
-        offset = put(probabilities[at, first]) @ leading
-        offset += light_sums[at] - likeliest * float(light[at].sum(dtype=float))
+        offset = put(probabilities[state, first]) @ leading
+        offset += light_sums[state] - likeliest * float(light[state].sum(dtype=float))
         leading = (leading - offset) * put(sample.root[: len(first), None])
         roots = np.split(sample.root, np.cumsum(list(map(len, sample.parts)))[:-1])[1:]
-        weighted, mean = [leading], put(likeliest + offset, xp.float32)
+        weighted = [leading]
+        mean = put(likeliest + offset, xp.float32)
         for tokens, root in zip(others, roots, strict=True):
-            weighted.append(part := rows[put(tokens)])
+            part = rows[put(tokens)]
             part -= mean
             part *= put(root[:, None], xp.float32)
-        return _jackknife(algebra, weighted, sample, planes[at], streams[at])
+            weighted.append(part)
+        return _jackknife(algebra, weighted, sample, planes[state], streams[state])
 
     return run_threaded(estimate, states, threads)
 
 
 def _sample(probability: np.ndarray, rank: int, stream: np.random.Generator) -> _Sample:
-    """A token's chance of being kept is in proportion to its probability, up to certainty."""
-    order, count = np.argsort(-probability), max(ROWS_A_DIMENSION * rank, MIN_ROWS)
-    ranked, chance = probability[order], np.ones(len(order))
-    certain, drawn = min(count, len(order)), order[:0]
+    """Draw tokens, each with a chance in proportion to its probability, up to certainty."""
+    order = np.argsort(-probability)
+    count = max(ROWS_A_DIMENSION * rank, MIN_ROWS)
+    ranked = probability[order]
+    chance = np.ones(len(order))
+    certain = min(count, len(order))
+    drawn = order[:0]
     if count < np.count_nonzero(probability):
         thresholds = ranked[::-1].cumsum()[::-1][:count] / np.arange(count, 0, -1)
         certain = max(int((ranked[:count] <= thresholds).argmax()), count // 4)
         chance[certain:] = np.minimum(ranked[certain:] / thresholds[certain], 1)
         drawn = certain + np.flatnonzero(stream.random(len(order) - certain) < chance[certain:])
-    unit, group = ranked[rank], stream.integers(GROUPS, size=len(drawn))
+    unit = ranked[rank]
+    group = stream.integers(GROUPS, size=len(drawn))
     leading = min(max(LEADING, int((ranked[:rank] > FLOAT32_RANGE * unit).sum())), certain)
     places = [np.arange(leading), np.arange(leading, certain)]
     places += [drawn[group == number] for number in range(GROUPS)]
     kept = np.concatenate(places)
     with np.errstate(all="ignore"):
-        return _Sample(
-            [order[p] for p in places], np.sqrt(ranked[kept] / chance[kept] / unit), unit
-        )
+        root = np.sqrt(ranked[kept] / chance[kept] / unit)
+    return _Sample([order[part] for part in places], root, unit)
 
 
 def _jackknife(
@@ -96,11 +103,16 @@ def _jackknife(
     plane: np.ndarray | None,
     stream: np.random.Generator,
 ) -> np.ndarray:
-    """`weighted` holds the centred rows of each part of the sample, times their roots."""
+    """`[2, 3]`: K, its error and its rounding, for all planes and then the chosen one.
+
+    `weighted` holds the centred rows of each part of the sample, times their roots.
+    """
     xp, put, get, solve, _ = algebra
-    rank, found = weighted[0].shape[1], np.full((2, 3), np.nan)
-    if not (factored := _factors(algebra, weighted)):
-        return found
+    rank = weighted[0].shape[1]
+    estimates = np.full((2, 3), np.nan)
+    factored = _factors(algebra, weighted)
+    if factored is None:
+        return estimates
     factors, rounding = factored
     # Planes in whitened coordinates, `[2, planes, rank]`: all of them for the whole sample, and
     # one group's for the sample without that group. The chosen plane comes last in each.
@@ -110,43 +122,49 @@ def _jackknife(
         chosen = [orthonormal(get(factor.T @ put(plane.T)))[None] for factor in factors]
         planes = list(map(np.concatenate, zip(planes, chosen, strict=True)))
     sizes = list(map(len, planes))
-    solved = [
-        solve(factor.T, put(own.transpose(1, 2, 0).reshape(rank, -1)), False).reshape(rank, 2, -1)
-        for factor, own in zip(factors, planes, strict=True)
-    ]
+    solved = []
+    for factor, bases in zip(factors, planes, strict=True):
+        columns = put(bases.transpose(1, 2, 0).reshape(rank, -1))
+        solved.append(solve(factor.T, columns, False).reshape(rank, 2, -1))
     directions = xp.concatenate(solved, axis=2).reshape(rank, -1)
-    left_out = np.repeat(np.arange(-1, GROUPS), sizes)
-    moments, at = 0, 0
-    for number, part in enumerate(weighted, -2):
+    left_out = np.repeat(np.arange(-1, GROUPS), sizes)  # by plane: a group, or -1 for none
+    moments = 0
+    start = 0
+    for group, part in enumerate(weighted, -2):  # the two certain parts are in no group
         u, v = (part @ put(directions, part.dtype)).reshape(-1, 2, len(left_out)).swapaxes(0, 1)
-        kept = np.where((left_out < 0) | (number < 0), 1, _GROW * (left_out != number))
-        share = put(kept, part.dtype) / put(sample.root[at : at + len(part), None], part.dtype)
+        kept = np.where((left_out < 0) | (group < 0), 1, _GROW * (left_out != group))
+        root = sample.root[start : start + len(part), None]
+        share = put(kept, part.dtype) / put(root, part.dtype)
         products = xp.concatenate([u * v * share, u * u * share, v * v * share], axis=1)
-        moments, at = moments + put(part.T @ products, xp.float64), at + len(part)
+        moments = moments + put(part.T @ products, xp.float64)
+        start += len(part)
     thirds = np.split(get(moments).reshape(rank, 3, -1), np.cumsum(sizes)[:-1], axis=2)
     values, bounds = [], []
-    for factor, own in zip(factors, thirds, strict=True):
-        uv, uu, vv = get(solve(factor, put(own.reshape(rank, -1)), True)).T.reshape(3, -1, rank)
+    for factor, third in zip(factors, thirds, strict=True):
+        uv, uu, vv = get(solve(factor, put(third.reshape(rank, -1)), True)).T.reshape(3, -1, rank)
         values.append((uv**2 - uu * vv).sum(axis=1) / (4 * sample.unit))
         terms = np.sqrt((uu**2).sum(axis=1) * (vv**2).sum(axis=1)) / sample.unit
         bounds.append(rounding * terms)
-    whole, partial, random = values[0], np.array(values[1:]), GROUPS * PLANES_A_GROUP
-    by_group = whole[:random].reshape(GROUPS, -1).mean(axis=1)
-    found[0] = _combined(by_group, partial[:, :PLANES_A_GROUP].mean(axis=1), bounds[0][:random])
+    whole, partial = values[0], np.array(values[1:])
+    random_planes = GROUPS * PLANES_A_GROUP
+    by_group = whole[:random_planes].reshape(GROUPS, -1).mean(axis=1)
+    without_group = partial[:, :PLANES_A_GROUP].mean(axis=1)
+    estimates[0] = _combined(by_group, without_group, bounds[0][:random_planes])
     if plane is not None:
-        found[1] = _combined(whole[-1], partial[:, -1], bounds[0][-1:])
-    return found
+        estimates[1] = _combined(whole[-1], partial[:, -1], bounds[0][-1:])
+    return estimates
 
 
 def _factors(algebra: Algebra, weighted: list[Array]) -> tuple[list[Array], float] | None:
-    """Cholesky's, of the metric and of the metric without each group. None if it is singular.
+    """The Cholesky factors of the metric, whole and without each group. None if it is singular.
 
     Also the share by which rounding may move the inverse. All groups have it alike, so their
     spread does not show it.
     """
     xp = algebra.xp
     leading, fixed, *parts = (part.T @ part for part in weighted)
-    tail, base = sum(parts), leading + fixed
+    tail = sum(parts)
+    base = leading + fixed
     metrics = chain([base + tail], (base + _GROW * (tail - part) for part in parts))
     factors = [factor for factor in map(algebra.cholesky, metrics) if factor is not None]
     if len(factors) <= GROUPS:
@@ -159,6 +177,7 @@ def _factors(algebra: Algebra, weighted: list[Array]) -> tuple[list[Array], floa
 
 
 def _combined(whole: np.ndarray, partial: np.ndarray, bounds: np.ndarray) -> list[float]:
+    """The jackknife's estimate, its standard error, and the mean bound on its rounding."""
     values = GROUPS * whole - (GROUPS - 1) * partial
     # The standard deviation of Student's t, since a few groups give the error itself loosely.
     widening = np.sqrt((GROUPS - 1) / (GROUPS - 3))
