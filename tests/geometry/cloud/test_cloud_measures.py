@@ -30,10 +30,10 @@ def test_neighbours_are_those_of_a_full_sort(width, apart, threads):
     values[::2] += apart  # float32 could not order the points within such clusters
     distances = cdist(values, values) / np.abs(values).max()
     for points in Vectors.of(values), Distances(distances):
-        found = nearest(points, 7, threads)
-        np.testing.assert_allclose(found.distance, np.sort(distances)[:, 1:8], rtol=1e-4)
+        neighbours = nearest(points, 7, threads)
+        np.testing.assert_allclose(neighbours.distance, np.sort(distances)[:, 1:8], rtol=1e-4)
         np.testing.assert_allclose(
-            np.take_along_axis(distances, found.points, 1), found.distance, rtol=1e-4
+            np.take_along_axis(distances, neighbours.points, 1), neighbours.distance, rtol=1e-4
         )
 
 
@@ -103,6 +103,6 @@ def test_each_rung_keeps_what_it_says(width):
     rungs, sizes = ladder(points, dimension.two_nn(nearest(points, 2).distance), 0)
     real, drawn = points.values - points.origin, rungs["covariance"](stream)
     assert (sizes["isotropic"], sizes["flat"]) == (width, 5)  # a 4-sphere, once normalised
-    for own in drawn, rungs["clusters"](stream):
-        spectra = [np.linalg.svd(values, compute_uv=False)[:5] for values in (own, real)]
+    for null in drawn, rungs["clusters"](stream):
+        spectra = [np.linalg.svd(values, compute_uv=False)[:5] for values in (null, real)]
         np.testing.assert_allclose(*spectra, rtol=0.3)

@@ -13,8 +13,8 @@ KARATE = nx.karate_club_graph()
 
 
 def agreement(groups, truth):
-    found = {node: number for number, group in enumerate(groups) for node in group}
-    return adjusted_rand_score(list(truth.values()), [found[node] for node in truth])
+    group_of = {node: number for number, group in enumerate(groups) for node in group}
+    return adjusted_rand_score(list(truth.values()), [group_of[node] for node in truth])
 
 
 @pytest.mark.parametrize("masses", ["even", "exponential"])
@@ -32,9 +32,9 @@ def test_components_flow_as_if_alone():
 
 
 def test_a_vanishing_length_stops_at_the_floor():
-    found = ricci_flow(nx.barbell_graph(5, 0), steps=80)
-    assert found.length.min() == pytest.approx(FLOOR, rel=0.01)
-    assert np.isfinite(found.kappa).all()
+    flowed = ricci_flow(nx.barbell_graph(5, 0), steps=80)
+    assert flowed.length.min() == pytest.approx(FLOOR, rel=0.01)
+    assert np.isfinite(flowed.kappa).all()
 
 
 @pytest.mark.parametrize(("groups", "size", "inside"), [(4, 25, 0.5), (16, 8, 0.9)])
@@ -46,9 +46,11 @@ def test_planted_groups_are_recovered(groups, size, inside):
 def test_footballs_conferences(caplog):
     caplog.set_level(logging.INFO, "curvimeter")
     graph = nx.read_gml(data_file("graphs/football.gml"))
-    found = ricci_communities(graph)
-    assert agreement(found, dict(graph.nodes(data="gt"))) >= 0.88
-    assert f"modularity {nx.community.modularity(graph, found):.3f}, and Louvain" in caplog.text
+    communities = ricci_communities(graph)
+    assert agreement(communities, dict(graph.nodes(data="gt"))) >= 0.88
+    assert (
+        f"modularity {nx.community.modularity(graph, communities):.3f}, and Louvain" in caplog.text
+    )
 
 
 def test_a_clique_stays_whole_and_a_lone_node_is_kept():

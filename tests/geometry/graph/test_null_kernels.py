@@ -28,13 +28,15 @@ def test_louvain_reaches_igraphs_modularity(resolution, weighted):
     peer = igraph.Graph(graph.edges.tolist())
     ours = compiled_communities(graph, "louvain", resolution, 0, weights)
     theirs = peer.community_multilevel(weights, resolution=resolution)
-    found, expected = (peer.modularity(own, weights, resolution) for own in (ours, theirs))
-    assert found > expected - 0.015
+    modularity, expected = (
+        peer.modularity(membership, weights, resolution) for membership in (ours, theirs)
+    )
+    assert modularity > expected - 0.015
 
 
 def test_a_sample_of_edges_is_unbiased_and_beats_a_plain_one():
     graph = named_graph(nx.powerlaw_cluster_graph(1500, 3, 0.3, seed=0)).graph
     exact = Procedure().measure(graph, np.random.default_rng(0))["mean"]
     streams = np.random.default_rng(1).spawn(60)
-    means = np.array([Procedure(sample=500).measure(graph, own)["mean"] for own in streams])
+    means = np.array([Procedure(sample=500).measure(graph, stream)["mean"] for stream in streams])
     assert 0 < abs(means.mean() - exact) < 3 * means.std() / np.sqrt(60) < 0.003

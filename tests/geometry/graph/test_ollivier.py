@@ -25,9 +25,9 @@ def by_linear_programming(graph, edges, alpha, length=None):
 
 
 def assert_exact(graph, alpha, length=None, **options):
-    found = ollivier_ricci(graph, alpha, length, **options)
-    expected = by_linear_programming(graph, found, alpha, length)
-    np.testing.assert_allclose(found.kappa, expected, rtol=0, atol=1e-9)
+    measured = ollivier_ricci(graph, alpha, length, **options)
+    expected = by_linear_programming(graph, measured, alpha, length)
+    np.testing.assert_allclose(measured.kappa, expected, rtol=0, atol=1e-9)
 
 
 alphas = st.floats(0, 1) | st.floats(0, 0.2) | st.sampled_from([0, 0.5, 1, 1 / 3, 1 / 7])
@@ -45,9 +45,9 @@ def test_lengths_match_pot_at_any_scale(graph, alpha, scale):
     for edge in graph.edges.values():
         edge["length"] = generator.lognormal()
         edge["scaled"] = scale * edge["length"]
-    found = ollivier_ricci(graph, alpha, "scaled")
+    measured = ollivier_ricci(graph, alpha, "scaled")
     np.testing.assert_allclose(
-        found.kappa, by_linear_programming(graph, found, alpha, "length"), atol=1e-9
+        measured.kappa, by_linear_programming(graph, measured, alpha, "length"), atol=1e-9
     )
 
 
@@ -83,10 +83,10 @@ def test_closed_forms(graph, edge, kappa):
 
 def test_benchmark_graph():
     table = pd.read_parquet(data_file("graphs/tinystories_bigrams.parquet"))
-    found = ollivier_ricci(
+    measured = ollivier_ricci(
         nx.from_pandas_edgelist(table), edges=zip(table.source, table.target, strict=True)
     )
-    np.testing.assert_allclose(found.kappa, table.kappa, rtol=0, atol=1e-9)
+    np.testing.assert_allclose(measured.kappa, table.kappa, rtol=0, atol=1e-9)
 
 
 def test_no_neighbour_of_a_large_hub_is_dropped():
@@ -154,9 +154,9 @@ def test_a_sparse_matrix_equals_its_graph_and_counts_are_never_lengths():
     graph = nx.karate_club_graph()
     matrix = nx.to_scipy_sparse_array(graph)
     for as_matrix, as_graph in (None, None), (True, "weight"):
-        found = ollivier_ricci(matrix, length=as_matrix)
+        measured = ollivier_ricci(matrix, length=as_matrix)
         np.testing.assert_allclose(
-            found.kappa, by_linear_programming(graph, found, 0.5, as_graph), atol=1e-9
+            measured.kappa, by_linear_programming(graph, measured, 0.5, as_graph), atol=1e-9
         )
 
 

@@ -30,7 +30,7 @@ def with_amounts(graph, lengths="real", weights="real"):
 
 
 def by_pot(graph, alpha, length, weight, masses="even"):
-    row = {node: at for at, node in enumerate(graph)}
+    row = {node: index for index, node in enumerate(graph)}
     distances = dijkstra(nx.to_scipy_sparse_array(graph, weight=length))
 
     def measure(node, neighbours):
@@ -51,11 +51,13 @@ def by_pot(graph, alpha, length, weight, masses="even"):
 
 
 def assert_exact(graph, alpha, length, weight, masses="even", **options):
-    found = ollivier_ricci(
+    measured = ollivier_ricci(
         graph, alpha, length, weight, graph.is_directed(), masses=masses, **options
     )
-    expected = list(map(by_pot(graph, alpha, length, weight, masses), found.source, found.target))
-    np.testing.assert_allclose(found.kappa, expected, rtol=5e-10, atol=5e-10)
+    expected = list(
+        map(by_pot(graph, alpha, length, weight, masses), measured.source, measured.target)
+    )
+    np.testing.assert_allclose(measured.kappa, expected, rtol=5e-10, atol=5e-10)
 
 
 alphas = st.floats(0, 1) | st.sampled_from([0, 0.5, 1])
@@ -98,8 +100,8 @@ def test_a_path_has_its_closed_form_with_lengths_24_orders_apart(exponents):
     path = [(0, 1, a), (1, 2, b), (2, 3, c)]
     # On a line W₁ is the area between the two distribution functions.
     expected = 1 - (a / 4 + b / 2 + c / 4) / b
-    found = ollivier_ricci(path, length=True, edges=(1, 2)).kappa.item()
-    assert found == pytest.approx(expected, rel=1e-9, abs=1e-9)
+    measured = ollivier_ricci(path, length=True, edges=(1, 2)).kappa.item()
+    assert measured == pytest.approx(expected, rel=1e-9, abs=1e-9)
 
 
 @given(graphs)
@@ -107,17 +109,17 @@ def test_networkx_graphs_and_their_views_keep_the_order_of_their_edges(graph):
     graph = with_amounts(nx.relabel_nodes(graph, lambda node: (-node, "n")))
     view = nx.subgraph_view(graph, filter_edge=lambda *ends: True)
     several = (nx.MultiDiGraph if graph.is_directed() else nx.MultiGraph)(graph)
-    for own in graph, view, several:
-        options = {"length": "d", "directed": own.is_directed()}
-        found = ollivier_ricci(own, **options)
-        assert list(zip(found.source, found.target, strict=True)) == list(own.edges())
-        assert found.equals(ollivier_ricci(list(own.edges(data=True)), **options))
+    for variant in graph, view, several:
+        options = {"length": "d", "directed": variant.is_directed()}
+        measured = ollivier_ricci(variant, **options)
+        assert list(zip(measured.source, measured.target, strict=True)) == list(variant.edges())
+        assert measured.equals(ollivier_ricci(list(variant.edges(data=True)), **options))
 
 
 def test_lengths_whose_sums_would_overflow_are_refused():
     def scaled(unit):
         edges = nx.gnm_random_graph(30, 90, 0).edges
-        return [(*ends, unit * (4 + at % 3) / 6) for at, ends in enumerate(edges)]
+        return [(*ends, unit * (4 + index % 3) / 6) for index, ends in enumerate(edges)]
 
     plain, largest = (ollivier_ricci(scaled(unit), length=True).kappa for unit in (1, 1e200))
     np.testing.assert_allclose(largest, plain, atol=1e-9)
@@ -127,9 +129,9 @@ def test_lengths_whose_sums_would_overflow_are_refused():
 
 def test_a_star_of_20000_leaves_has_its_closed_form():
     lengths = np.random.default_rng(0).uniform(0.5, 2, 20_000)
-    found = ollivier_ricci([(0, leaf, d) for leaf, d in enumerate(lengths, 1)], length=True)
+    measured = ollivier_ricci([(0, leaf, d) for leaf, d in enumerate(lengths, 1)], length=True)
     moved = (lengths.sum() - 2 * lengths) / 40_000 + lengths / 2
-    np.testing.assert_allclose(found.kappa, 1 - moved / lengths, atol=1e-9)
+    np.testing.assert_allclose(measured.kappa, 1 - moved / lengths, atol=1e-9)
 
 
 def balanced_forman(graph, i, j):
@@ -153,8 +155,8 @@ def test_balanced_forman_follows_its_definition_and_bounds_lin_lu_yau(graph):
 
 def test_balanced_forman_beside_a_hub_and_on_a_complete_graph():
     graph = nx.Graph([*((0, leaf) for leaf in range(4, 200)), (0, 1), (1, 2), (2, 3), (3, 0)])
-    found = edge_curvature(graph, edges=(2, 3)).balanced_forman.item()
-    assert found == pytest.approx(balanced_forman(graph, 2, 3))
+    measured = edge_curvature(graph, edges=(2, 3)).balanced_forman.item()
+    assert measured == pytest.approx(balanced_forman(graph, 2, 3))
     assert edge_curvature(combinations(range(5), 2)).balanced_forman.tolist() == [1.25] * 10
 
 

@@ -21,9 +21,12 @@ def random_metric_net(seed=0):
 
 @given(st.integers(1, 6), st.floats(-0.9, 4))
 def test_constant_curvature(dimension, curvature):
-    found = scalar_curvature(conformal(curvature), points(3, dimension))
+    measured = scalar_curvature(conformal(curvature), points(3, dimension))
     assert_close(
-        found, torch.full_like(found, dimension * (dimension - 1) * curvature), rtol=0, atol=1e-9
+        measured,
+        torch.full_like(measured, dimension * (dimension - 1) * curvature),
+        rtol=0,
+        atol=1e-9,
     )
 
 
@@ -40,8 +43,8 @@ def test_a_product_can_have_zero_scalar_curvature_and_not_be_flat():
     assert scalar.abs().max() < 1e-9
     assert_close(norm, torch.full_like(norm, 8**0.5))
     for plane, expected in ((0, 1), 1), ((2, 3), -1), ((0, 3), 0):
-        found = curvimeter.sectional_curvature(sphere_times_plane, places, *axes[list(plane)])
-        assert_close(found, torch.full_like(found, expected))
+        measured = curvimeter.sectional_curvature(sphere_times_plane, places, *axes[list(plane)])
+        assert_close(measured, torch.full_like(measured, expected))
 
 
 @pytest.mark.parametrize(

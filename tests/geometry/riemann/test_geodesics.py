@@ -22,14 +22,14 @@ def test_lengths_match_closed_forms_and_never_exceed_the_segment(curvature, dime
         points(6, dimension),
         points(6, dimension, seed=1) * torch.tensor([-1, 1, 1, 1, 1])[:dimension],
     )
-    found = geodesic(
+    shortest = geodesic(
         in_warped_chart(conformal(curvature)) if curvature > 0 else conformal(curvature), start, end
     )
     ends = (warp(start), warp(end)) if curvature > 0 else (start, end)
-    assert found.converged.all()
-    assert (found.length - conformal_distance(curvature, *ends)).abs().max() < 1e-3
-    assert (found.length <= found.straight_length).all()
-    torch.testing.assert_close(found.path[:, [0, -1]], torch.stack([start, end], 1))
+    assert shortest.converged.all()
+    assert (shortest.length - conformal_distance(curvature, *ends)).abs().max() < 1e-3
+    assert (shortest.length <= shortest.straight_length).all()
+    torch.testing.assert_close(shortest.path[:, [0, -1]], torch.stack([start, end], 1))
 
 
 @pytest.mark.parametrize(
@@ -42,26 +42,26 @@ def test_lengths_match_closed_forms_and_never_exceed_the_segment(curvature, dime
     ],
 )
 def test_single_pairs(metric, start, end, length):
-    found = geodesic(metric, start, end)
-    assert found.converged is True
-    assert found.length == pytest.approx(length, abs=1e-3)
+    shortest = geodesic(metric, start, end)
+    assert shortest.converged is True
+    assert shortest.length == pytest.approx(length, abs=1e-3)
 
 
 def test_a_bound_holds_the_path():
     # Up an arc to the ceiling y = 1, along it, and down again.
-    found = geodesic(half_plane, [-0.9, 0.6], [0.9, 0.6], bounds=(-1, 1))
-    assert found.converged
-    assert found.path.max() <= 1
-    assert found.length == pytest.approx(2 * math.atanh(0.8) + 0.2, abs=1e-3)
+    shortest = geodesic(half_plane, [-0.9, 0.6], [0.9, 0.6], bounds=(-1, 1))
+    assert shortest.converged
+    assert shortest.path.max() <= 1
+    assert shortest.length == pytest.approx(2 * math.atanh(0.8) + 0.2, abs=1e-3)
 
 
 def test_the_path_leaves_a_symmetric_ridge():
     def hill(x):
         return (1 + 20 * (-20 * (x**2).sum(-1)).exp())[..., None, None] * torch.eye(2)
 
-    found = geodesic(hill, [-1, 0], [1, 0])
-    assert found.converged
-    assert found.length < 0.8 * found.straight_length
+    shortest = geodesic(hill, [-1, 0], [1, 0])
+    assert shortest.converged
+    assert shortest.length < 0.8 * shortest.straight_length
 
 
 def test_a_solver_that_fails_says_so_and_gives_no_nan():
@@ -69,35 +69,35 @@ def test_a_solver_that_fails_says_so_and_gives_no_nan():
     assert not stopped.converged
     assert math.acosh(1801) < stopped.length <= stopped.straight_length
     for broken in (lambda x: x[..., :1, None].sqrt() * torch.eye(2)), (lambda x: -torch.eye(2)):
-        found = geodesic(broken, [-1, 0], [1, 1])
-        assert (found.converged, found.length) == (False, math.inf)
+        shortest = geodesic(broken, [-1, 0], [1, 1])
+        assert (shortest.converged, shortest.length) == (False, math.inf)
 
 
 @pytest.mark.parametrize(
     ("start", "end"), [([0, 1e-9], [0, 1]), ([0, 1e9], [0, 1]), ([0, 1e-9], [1, 1])]
 )
 def test_a_path_from_the_edge_has_its_true_length(start, end):
-    found, truth = geodesic(half_plane, start, end), half_plane_distance(start, end)
-    assert found.converged
-    assert truth * (1 - 1e-6) < found.length < truth * (1 + 3e-4)
+    shortest, truth = geodesic(half_plane, start, end), half_plane_distance(start, end)
+    assert shortest.converged
+    assert truth * (1 - 1e-6) < shortest.length < truth * (1 + 3e-4)
 
 
 def test_no_length_is_below_the_distance():
     ends = points(16, 2).view(2, 8, 2)
     ends[..., 1] = 1e-9 ** ends[..., 1]
-    found = geodesic(half_plane, *ends)
-    ratio = found.length / torch.tensor(list(map(half_plane_distance, *ends.tolist())))
-    assert found.converged.any()
+    shortest = geodesic(half_plane, *ends)
+    ratio = shortest.length / torch.tensor(list(map(half_plane_distance, *ends.tolist())))
+    assert shortest.converged.any()
     assert ratio.min() > 1 - 1e-6
-    assert ratio[found.converged].max() < 1 + 3e-4
+    assert ratio[shortest.converged].max() < 1 + 3e-4
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1e8, 1e30])
 def test_the_scale_of_the_metric_changes_only_the_unit(scale):
     ends = [-3, 0.1], [3, 0.1]
-    found = geodesic(lambda x: scale * half_plane(x), *ends)
-    assert found.converged
-    assert found.length / scale**0.5 == pytest.approx(geodesic(half_plane, *ends).length)
+    shortest = geodesic(lambda x: scale * half_plane(x), *ends)
+    assert shortest.converged
+    assert shortest.length / scale**0.5 == pytest.approx(geodesic(half_plane, *ends).length)
 
 
 def test_a_thin_wall_is_not_stepped_over():
@@ -110,5 +110,5 @@ def test_a_thin_wall_is_not_stepped_over():
 
 @pytest.mark.parametrize("height", [0, -1])
 def test_the_edge_of_the_half_plane_is_infinitely_far(height):
-    found = geodesic(half_plane, [0, height], [0, 1.3])
-    assert (found.converged, found.length) == (False, math.inf)
+    shortest = geodesic(half_plane, [0, height], [0, 1.3])
+    assert (shortest.converged, shortest.length) == (False, math.inf)

@@ -99,8 +99,8 @@ def test_awkward_metrics_are_accepted(metric, place, expected):
 def test_float32_metrics_are_accepted(metric, expected):
     for rounded in (lambda x: metric(x).float()), (lambda x: metric(x.float()).double()):
         for places in (2 * points(16, 2)).split(2):
-            found = scalar_curvature(rounded, places)
-            assert found.tolist() == pytest.approx([expected] * 2, rel=1e-3)
+            measured = scalar_curvature(rounded, places)
+            assert measured.tolist() == pytest.approx([expected] * 2, rel=1e-3)
 
 
 def test_a_bump_that_fades_is_accepted():
@@ -108,8 +108,8 @@ def test_a_bump_that_fades_is_accepted():
         return (1 + (-(x**2).sum(-1)).exp())[..., None, None] * EYE
 
     for places in (4 * points(8, 2)).split(2):
-        found = scalar_curvature(lambda x: bump(x).float(), places)
-        torch.testing.assert_close(found, scalar_curvature(bump, places))
+        measured = scalar_curvature(lambda x: bump(x).float(), places)
+        torch.testing.assert_close(measured, scalar_curvature(bump, places))
 
 
 def test_mixed_precision_is_accepted():
@@ -138,16 +138,16 @@ def test_networks_match_the_conformal_formula(layer, dtype):
     torch.manual_seed(0)
     network = nn.Sequential(nn.Linear(2, 16), layer(), nn.Linear(16, 1)).to(dtype)
     places = points(4, 2).to(dtype)
-    found = scalar_curvature(lambda x: network(x.to(dtype))[..., None].exp() * EYE, places)
+    measured = scalar_curvature(lambda x: network(x.to(dtype))[..., None].exp() * EYE, places)
     # The scalar curvature of exp(f)·I is −Δf / exp(f).
     expected = [-torch.autograd.functional.hessian(network, x).trace() for x in places]
     expected = torch.stack(expected) / network(places)[:, 0].exp()
-    assert found.tolist() == pytest.approx(expected.tolist(), abs=1e-5)
+    assert measured.tolist() == pytest.approx(expected.tolist(), abs=1e-5)
 
 
 def test_nearly_parallel_vectors_lose_no_digits():
-    found = sectional_curvature(conformal(1), points(3, 3), [1, 2, 3], [1, 2, 3 + 2e-6])
-    assert found.tolist() == pytest.approx([1, 1, 1])
+    measured = sectional_curvature(conformal(1), points(3, 3), [1, 2, 3], [1, 2, 3 + 2e-6])
+    assert measured.tolist() == pytest.approx([1, 1, 1])
 
 
 @pytest.mark.parametrize(

@@ -15,23 +15,23 @@ def family(seed, size=12, width=4, states=3):
 
 
 def test_the_simplex_is_a_sphere_of_radius_two():
-    found = softmax_curvature(*family(0, size=7, width=6))
-    np.testing.assert_allclose(found.sectional, 0.25, rtol=1e-9)
-    np.testing.assert_allclose(found.scalar, 6 * 5 / 4, rtol=1e-9)
-    assert (found.error == 0).all()
+    table = softmax_curvature(*family(0, size=7, width=6))
+    np.testing.assert_allclose(table.sectional, 0.25, rtol=1e-9)
+    np.testing.assert_allclose(table.scalar, 6 * 5 / 4, rtol=1e-9)
+    assert (table.error == 0).all()
 
 
 @pytest.mark.parametrize("width", [3, 11])
 def test_the_cube_is_flat(width):
     corners = list(product([0, 1], repeat=width))
-    found = softmax_curvature(corners, family(0, width=width)[1])
-    np.testing.assert_allclose(found.sectional, 0, atol=1e-10)
+    table = softmax_curvature(corners, family(0, width=width)[1])
+    np.testing.assert_allclose(table.sectional, 0, atol=1e-10)
 
 
 def test_the_gaussian_family_is_hyperbolic():
     x = np.linspace(-40, 40, 20_001)
-    found = softmax_curvature(np.c_[x, x**2], [[0, -0.5], [3, -2], [-0.2, -0.1]])
-    np.testing.assert_allclose(found.sectional, -0.5, rtol=1e-8)
+    table = softmax_curvature(np.c_[x, x**2], [[0, -0.5], [3, -2], [-0.2, -0.1]])
+    np.testing.assert_allclose(table.sectional, -0.5, rtol=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -44,21 +44,19 @@ def test_small_families_agree_with_the_riemann_tensor(seed):
         return centred.mT * p[..., None, :] @ centred
 
     u, v = hidden.roll(1, 0), torch.arange(4.0)
-    found, close = (
-        softmax_curvature(weight, hidden, bias, plane=(u, v)),
-        {"rtol": 1e-8, "atol": 1e-8},
-    )
-    np.testing.assert_allclose(found.scalar, scalar_curvature(fisher, hidden), **close)
-    np.testing.assert_allclose(found.plane, sectional_curvature(fisher, hidden, u, v), **close)
+    table = softmax_curvature(weight, hidden, bias, plane=(u, v))
+    close = {"rtol": 1e-08, "atol": 1e-08}
+    np.testing.assert_allclose(table.scalar, scalar_curvature(fisher, hidden), **close)
+    np.testing.assert_allclose(table.plane, sectional_curvature(fisher, hidden, u, v), **close)
 
 
 @pytest.mark.parametrize("limit", [0, 1e9])
 def test_parallel_directions_are_flagged(monkeypatch, limit):
     monkeypatch.setattr(coordinates, "EXACT_OPERATIONS", limit)
     weight, hidden, _ = family(0)
-    found = softmax_curvature(weight, hidden, plane=(hidden[0], hidden * [[3], [0], [1]]))
-    assert found.plane.isna().tolist() == [True, True, False]
-    assert found.sectional.notna().all()
+    table = softmax_curvature(weight, hidden, plane=(hidden[0], hidden * [[3], [0], [1]]))
+    assert table.plane.isna().tolist() == [True, True, False]
+    assert table.sectional.notna().all()
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -86,9 +84,9 @@ def test_coordinates_repeated_rows_and_masked_tokens_change_nothing(seed):
 def test_a_near_certain_prediction_is_right_or_flagged():
     sharpness = np.geomspace(1, 3000, 60)[:, None]
     for direction in [1, 0, 0, 0, 0], [1, 1, 0, 0, 0], [1, 0.9, 0.5, 0.2, 0]:
-        found = softmax_curvature(np.eye(5), sharpness * direction)
-        usable = found.dropna()
-        assert 20 < len(usable) < len(found)
+        table = softmax_curvature(np.eye(5), sharpness * direction)
+        usable = table.dropna()
+        assert 20 < len(usable) < len(table)
         assert ((usable.sectional - 0.25).abs() <= 1e-8 + 10 * usable.error).all()
 
 
@@ -99,8 +97,8 @@ def test_the_estimate_is_close_and_its_error_covers_the_exact_sum(monkeypatch, v
     exact = softmax_curvature(weight, hidden, plane=weight[:2])[value].to_numpy()
     monkeypatch.setattr(coordinates, "EXACT_OPERATIONS", 0)
     monkeypatch.setattr(sampled, "MIN_ROWS", 1500)
-    found = softmax_curvature(weight, np.tile(hidden, (60, 1)), plane=weight[:2], threads=1)
-    values, errors = (found[key].to_numpy().reshape(60, 4) for key in (value, error))
+    table = softmax_curvature(weight, np.tile(hidden, (60, 1)), plane=weight[:2], threads=1)
+    values, errors = (table[key].to_numpy().reshape(60, 4) for key in (value, error))
     np.testing.assert_allclose(values.mean(axis=0), exact, rtol=0.03, atol=0.003)
     misses = np.abs(values - exact) / errors
     assert 0.6 < (misses < 1).mean() < 0.88  # a jackknife errs on the wide side
@@ -138,9 +136,9 @@ def test_the_estimate_of_a_near_certain_prediction_is_right_or_flagged(monkeypat
 def test_the_estimate_with_repeated_rows_is_right_or_flagged(monkeypatch, likely, copies):
     monkeypatch.setattr(coordinates, "EXACT_OPERATIONS", 0)
     repeated = np.r_[np.tile(np.eye(40)[:likely], (copies, 1)), np.eye(40)[likely:]]
-    found = softmax_curvature(repeated, np.linspace(0, 20, 41)[:, None] * (np.arange(40) < likely))
-    usable = found.dropna()
-    assert 4 < len(usable) < len(found)
+    table = softmax_curvature(repeated, np.linspace(0, 20, 41)[:, None] * (np.arange(40) < likely))
+    usable = table.dropna()
+    assert 4 < len(usable) < len(table)
     assert ((usable.sectional - 0.25).abs() <= 3 * usable.error).all()
 
 
@@ -176,7 +174,7 @@ def test_rounding_adds_no_dimensions(kind):
     expected = softmax_curvature(left, hidden @ right.T)
     weight = torch.tensor(left @ right).to(kind)
     for given in [weight, *[weight.tolist()] * (kind == torch.float32)]:
-        found = softmax_curvature(given, hidden)
-        assert list(found.dimension) == [3, 3]
-        np.testing.assert_allclose(found.sectional, expected.sectional, atol=2e-3)
+        table = softmax_curvature(given, hidden)
+        assert list(table.dimension) == [3, 3]
+        np.testing.assert_allclose(table.sectional, expected.sectional, atol=2e-3)
     assert softmax_curvature(torch.randn(200, 16).to(kind), hidden).dimension[0] == 16
