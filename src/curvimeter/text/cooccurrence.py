@@ -1,6 +1,7 @@
 """Pair counts and positive PMI, sparse throughout. No pair crosses a document."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,14 +20,17 @@ def pair_counts(
     key_type: Any = np.uint32 if vocabulary < 2**16 else np.uint64
     total = sparse.csr_array((vocabulary, vocabulary), dtype=np.int64)
     tokens, documents = np.empty(0, key_type), np.empty(0, np.int32)
-    waiting = [tokens]
+    waiting = [tokens]  # keys not yet counted: a pair (a, b) has the key a * vocabulary + b
     for new_tokens, new_documents in chunks:
-        counted, lead = min(window, len(tokens)) + lead, max(lead - len(new_tokens), 0)
+        # Pairs that end in the tokens carried over from the last chunk are counted already.
+        first_uncounted = min(window, len(tokens)) + lead
+        lead = max(lead - len(new_tokens), 0)
         tokens = np.concatenate([tokens[-window:], new_tokens.astype(key_type)])
         documents = np.concatenate([documents[-window:], new_documents])
         shifted = tokens * key_type(vocabulary)
         for gap in range(1, window + 1):
-            if (start := max(gap, counted)) < len(tokens):
+            start = max(gap, first_uncounted)
+            if start < len(tokens):
                 earlier = slice(start - gap, len(tokens) - gap)
                 keys = shifted[earlier] + tokens[start:]
                 waiting.append(keys[documents[earlier] == documents[start:]])
@@ -42,10 +46,12 @@ def _table(waiting: list[np.ndarray], vocabulary: int) -> sparse.csr_array:
     waiting[:] = [np.empty(0, keys.dtype)]
     keys.sort()
     firsts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
-    counts, keys = np.diff(firsts, append=len(keys)), keys[firsts]
-    rows = np.searchsorted(keys, np.arange(vocabulary + 1, dtype=keys.dtype) * vocabulary)
-    lists = counts, (keys % keys.dtype.type(vocabulary)).astype(np.int32), rows.astype(np.int32)
-    return sparse.csr_array(lists, shape=(vocabulary, vocabulary))
+    counts = np.diff(firsts, append=len(keys))
+    keys = keys[firsts]
+    columns = (keys % keys.dtype.type(vocabulary)).astype(np.int32)
+    row_keys = np.arange(vocabulary + 1, dtype=keys.dtype) * vocabulary
+    row_starts = np.searchsorted(keys, row_keys).astype(np.int32)
+    return sparse.csr_array((counts, columns, row_starts), shape=(vocabulary, vocabulary))
 
 
 def positive_pmi(ordered_counts: sparse.csr_array) -> sparse.csr_array:
@@ -62,5 +68,7 @@ def positive_pmi(ordered_counts: sparse.csr_array) -> sparse.csr_array:
         pmi.eliminate_zeros()
         return pmi
 
-    cuts = [0, *np.flatnonzero(np.diff(backward.indptr[:-1] // BLOCK_PAIRS)) + 1, len(marginal)]
-    return sparse.vstack(list(map(of_rows, cuts, cuts[1:])), "csr")
+    block_of_row = backward.indptr[:-1] // BLOCK_PAIRS
+    block_starts = np.flatnonzero(np.diff(block_of_row)) + 1
+    cuts = [0, *block_starts, len(marginal)]
+    return sparse.vstack([of_rows(start, stop) for start, stop in pairwise(cuts)], "csr")

@@ -29,16 +29,20 @@ class Document(NamedTuple):
 
 
 def from_parts(texts: Iterable[str], domain: str) -> Document:
-    """Reads only the first million characters."""
+    """Join `texts` into one document, reading only about its first million characters now."""
     parts = _gathered(texts)
-    first, second = next(parts, ""), next(parts, None)
+    first = next(parts, "")
+    second = next(parts, None)
     return Document(first, domain, () if second is None else chain([second], parts))
 
 
 def divided(
     blocks: Iterable[str], kind: str | None, domain: str, notes: Notes
 ) -> Iterator[Document]:
-    """Of one file or row. An end-of-text token on a line of its own always ends a document."""
+    """Divide the text of one file or row into documents of the given `kind`.
+
+    An end-of-text token on a line of its own always ends a document.
+    """
     for ended, parts in groupby(_marked_ends(blocks, notes), lambda part: part is None):
         if ended:
             continue
@@ -56,16 +60,20 @@ def divided(
 
 def _marked_ends(blocks: Iterable[str], notes: Notes) -> Iterator[str | None]:
     """The text in runs of whole lines, with None in place of each end-of-text line."""
-    begun: list[str] = []
+    begun: list[str] = []  # the parts of a line that has not ended yet
     for block in chain(blocks, [None]):
         lines, newline, rest = (block or "").rpartition("\n")
         if newline or block is None:
-            text, begun = "".join([*begun, lines, newline]), []
+            text = "".join([*begun, lines, newline])
+            begun = []
             first, *others = _END_OF_TEXT.split(text) if "<" in text else [text]
             notes.count("end-of-text lines that separate documents", times=len(others))
-            yield from [first] if first else []
+            if first:
+                yield first
             for other in others:
-                yield from [None, other] if other else [None]
+                yield None
+                if other:
+                    yield other
         begun.append(rest)
 
 
@@ -75,27 +83,33 @@ def paragraphs(lines: Iterable[str], domain: str) -> Iterator[Document]:
 
 def articles(rows: Iterable[Document]) -> Iterator[Document]:
     """Join WikiText's rows, starting anew at each ` = Title = `."""
-    titles, after_blank, spaced = 0, True, False
+    titles = 0
+    after_blank = True
+    has_blank_lines = False
 
-    def article_of(row: Document) -> tuple[int, str]:
-        nonlocal titles, after_blank, spaced
+    def article_of(line: Document) -> tuple[int, str]:
+        nonlocal titles, after_blank, has_blank_lines
         # Lines of formulas look like titles, but no blank row comes before them.
-        titles += bool((after_blank or not spaced) and WIKI_TITLE.fullmatch(row.text))
-        after_blank = not row.text.strip()
-        spaced |= after_blank and titles > 0
-        return titles, row.domain
+        may_be_title = after_blank or not has_blank_lines
+        if may_be_title and WIKI_TITLE.fullmatch(line.text):
+            titles += 1
+        after_blank = not line.text.strip()
+        if after_blank and titles > 0:
+            has_blank_lines = True
+        return titles, line.domain
 
-    lines = (
-        Document(line, row.domain)
-        for row in rows
-        for line in row.text.removesuffix("\n").split("\n")
-    )
-    for (_, domain), own in groupby(lines, article_of):
-        yield from_parts((line.text + "\n" for line in own), domain)
+    for (_, domain), article in groupby(_lines_of(rows), article_of):
+        yield from_parts((line.text + "\n" for line in article), domain)
+
+
+def _lines_of(rows: Iterable[Document]) -> Iterator[Document]:
+    for row in rows:
+        for line in row.text.removesuffix("\n").split("\n"):
+            yield Document(line, row.domain)
 
 
 def _gathered(texts: Iterable[str]) -> Iterator[str]:
-    """Large parts, of which the first is blank only if all are."""
+    """Join `texts` into large parts, of which the first is blank only if all are."""
     held, size = [], 0
     for text in texts:
         held.append(text)

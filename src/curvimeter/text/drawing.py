@@ -7,6 +7,7 @@ to be wanted. Those wait in a temporary file.
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
+from operator import attrgetter
 from tempfile import TemporaryFile
 
 import numpy as np
@@ -24,32 +25,38 @@ Cut = Callable[[Document], Iterable[Document]]  # into the units that are drawn
 
 
 def for_a_cap(source: Source, cap: int | None, seed: int, notes: Notes) -> Iterator[Document]:
-    """For a reader of `cap` tokens. A document that would take much of it is drawn by stretches."""
+    """The documents in random order, for a reader who stops after `cap` tokens.
+
+    A document that would take much of the cap is cut into stretches, which are drawn apart.
+    """
     if cap is None or not source.is_drawn:
         return read_documents(source, notes)
+    too_many_pieces = 2 + cap // PIECE_CHARACTERS
 
     def cut(document: Document) -> Iterator[Document]:
         pieces = document_pieces(document)
-        opening = list(islice(pieces, 2 + cap // PIECE_CHARACTERS))
-        if len(opening) < 2 + cap // PIECE_CHARACTERS:
+        opening = list(islice(pieces, too_many_pieces))
+        if len(opening) < too_many_pieces:
             yield Document("".join(opening), document.domain)
             return
-        for at, piece in enumerate(chain(opening, pieces)):
-            yield Document(piece, document.domain, stretch=at)
+        for stretch, piece in enumerate(chain(opening, pieces)):
+            yield Document(piece, document.domain, stretch=stretch)
 
     return _drawn(source, cut, cap, seed, notes)
 
 
 def openings(source: Source, tokens: int, each: int, seed: int, notes: Notes) -> Iterator[Document]:
-    """For a reader of `tokens`, who takes no more than the first `each` of a document."""
+    """The documents' openings in random order, for a reader who stops after `tokens` tokens.
+
+    An opening is long enough for `each` tokens, the most that the reader takes of one document.
+    """
     if not source.is_drawn:
         return read_documents(source, notes)
 
     def cut(document: Document) -> list[Document]:
-        pieces = islice(
-            document_pieces(document), 2 + each * CHARACTERS_A_TOKEN // PIECE_CHARACTERS
-        )
-        return [Document("".join(pieces), document.domain)]
+        enough_pieces = 2 + each * CHARACTERS_A_TOKEN // PIECE_CHARACTERS
+        opening = "".join(islice(document_pieces(document), enough_pieces))
+        return [Document(opening, document.domain)]
 
     return _drawn(source, cut, tokens, seed, notes)
 
@@ -57,39 +64,45 @@ def openings(source: Source, tokens: int, each: int, seed: int, notes: Notes) ->
 def in_their_order(
     source: Source, tokenizer: Tokenizer, cap: int | None, seed: int, notes: Notes
 ) -> Iterable[Document]:
-    """For a reader of `cap` tokens who joins the documents. A source that fits is read as it is."""
+    """Random documents with `cap` tokens in all, in the source's order, or all if they fit."""
     if cap is None or not source.is_drawn:
         return read_documents(source, notes)
     chosen, tokens = [], 0
     for document in for_a_cap(source, cap, seed, notes):
         chosen.append(document)
-        if (tokens := tokens + len(encode(tokenizer, document.text))) >= cap:
-            return sorted(chosen, key=lambda own: (own.number, own.stretch))
+        tokens += len(encode(tokenizer, document.text))
+        if tokens >= cap:
+            return sorted(chosen, key=attrgetter("number", "stretch"))
     return read_documents(source, notes.again())
 
 
 def _drawn(source: Source, cut: Cut, tokens: int, seed: int, notes: Notes) -> Iterator[Document]:
+    """The units that `cut` makes, in random order, with enough of every domain for `tokens`."""
+
     def units(notes: Notes) -> Iterator[tuple[int, Document]]:
         for number, document in enumerate(read_documents(source, notes)):
-            yield from ((number, unit) for unit in cut(document))
+            for unit in cut(document):
+                yield number, unit
 
-    sizes, domains, names = array("q"), array("q"), dict[str, int]()
+    sizes, domains = array("q"), array("q")
+    domain_numbers: dict[str, int] = {}
     for _, unit in units(notes):
         sizes.append(len(unit.text))
-        domains.append(names.setdefault(unit.domain, len(names)))
-        if len(names) > limits.DOMAINS:  # which only a reader who balances them refuses
-            names.popitem()
+        domains.append(domain_numbers.setdefault(unit.domain, len(domain_numbers)))
+        if len(domain_numbers) > limits.DOMAINS:  # which only a reader who balances them refuses
+            domain_numbers.popitem()
     order = np.random.default_rng([seed, 5]).permutation(len(sizes))
     enough = max(CHARACTERS_A_TOKEN * tokens, _LEAST_CHARACTERS)
     wanted = _early_enough(order, np.array(sizes), np.array(domains), enough)
     with TemporaryFile() as spool:
         waiting = {}
-        for at, (number, unit) in enumerate(units(notes.again())):
-            if wanted[at]:
-                place = spool.tell(), spool.write(unit.text.encode())
-                waiting[at] = place, unit._replace(text="", number=number)
-        for at in order[wanted[order]].tolist():
-            (offset, size), unit = waiting.pop(at)
+        for index, (number, unit) in enumerate(units(notes.again())):
+            if wanted[index]:
+                offset = spool.tell()
+                size = spool.write(unit.text.encode())
+                waiting[index] = offset, size, unit._replace(text="", number=number)
+        for index in order[wanted[order]].tolist():
+            offset, size, unit = waiting.pop(index)
             spool.seek(offset)
             yield unit._replace(text=spool.read(size).decode())
 
@@ -97,9 +110,10 @@ def _drawn(source: Source, cut: Cut, tokens: int, seed: int, notes: Notes) -> It
 def _early_enough(
     order: np.ndarray, sizes: np.ndarray, domains: np.ndarray, characters: int
 ) -> np.ndarray:
-    """The units that come, in `order`, before their domain has so many characters."""
+    """A mask of the units that come, in `order`, before their domain has so many characters."""
     wanted = np.zeros(len(sizes), bool)
     by_domain = order[np.argsort(domains[order], kind="stable")]
-    for own in np.split(by_domain, np.bincount(domains).cumsum()[:-1]):
-        wanted[own] = sizes[own].cumsum() - sizes[own] < characters
+    for units in np.split(by_domain, np.bincount(domains).cumsum()[:-1]):
+        characters_before = sizes[units].cumsum() - sizes[units]
+        wanted[units] = characters_before < characters
     return wanted

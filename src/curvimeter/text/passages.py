@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -17,6 +18,12 @@ CHARACTERS_A_TOKEN = 4
 MAX_CHARACTERS = 2**26  # of a source that is read from its start, as a hub's endless stream is
 
 
+class _Candidate(NamedTuple):
+    place: int  # among all the passages
+    document: int
+    text: str
+
+
 def sample_passages(
     documents: Iterable[Document],
     tokenizer: Tokenizer,
@@ -26,35 +33,48 @@ def sample_passages(
     characters: float = MAX_CHARACTERS,
 ) -> list[Window]:
     """Up to `count` passages of at most `window` tokens, in order. Repeats count once."""
-    kept: dict[bytes, tuple[int, int, str]] = {}
+    # Those with the lowest hashes are a uniform sample, in which a repeat has no second chance.
+    kept: dict[bytes, _Candidate] = {}
     cut = _cut(documents, CHARACTERS_A_TOKEN * window, characters)
     for place, (number, text) in enumerate(cut):
         if len(text.strip()) >= MIN_TOKENS:
-            kept.setdefault(blake2b(f"{seed} {text}".encode()).digest(), (place, number, text))
+            key = blake2b(f"{seed} {text}".encode()).digest()
+            kept.setdefault(key, _Candidate(place, number, text))
         if len(kept) > 8 * count:  # some will have too few tokens
             kept = {key: kept[key] for key in sorted(kept)[: 4 * count]}
     start = start_tokens(tokenizer)
     passages: dict[int, Window] = {}
-    for place, number, text in map(kept.__getitem__, sorted(kept)[: 4 * count]):
-        if len(passages) < count and len(ids := encode(tokenizer, text)) >= MIN_TOKENS:
-            passages[place] = Window(number, (start + ids)[:window])
+    for key in sorted(kept)[: 4 * count]:
+        if len(passages) >= count:
+            break
+        candidate = kept[key]
+        ids = encode(tokenizer, candidate.text)
+        if len(ids) >= MIN_TOKENS:
+            passages[candidate.place] = Window(candidate.document, (start + ids)[:window])
     if not passages:
         raise InputError(f"the text has no document of {MIN_TOKENS} tokens or more. Add text.")
     return [passages[place] for place in sorted(passages)]
 
 
 def _cut(documents: Iterable[Document], size: int, characters: float) -> Iterator[tuple[int, str]]:
-    """Before white space where there is any, so that words keep their usual tokens."""
-    pattern, read = re.compile(rf".{{1,{size}}}(?=\s|\Z)|.{{1,{size}}}", re.DOTALL), 0
+    """Texts of at most `size` characters with their document's number, up to `characters`."""
+    # Cut before white space where there is any, so that words keep their usual tokens.
+    pattern = re.compile(rf".{{1,{size}}}(?=\s|\Z)|.{{1,{size}}}", re.DOTALL)
+    characters_read = 0
     for number, document in enumerate(documents):
         for piece in document_pieces(document):
-            yield from ((number, text) for text in pattern.findall(piece))
-            if (read := read + len(piece)) > characters:
+            for text in pattern.findall(piece):
+                yield number, text
+            characters_read += len(piece)
+            if characters_read > characters:
                 return
 
 
 def independent_units(passages: Sequence[Window]) -> tuple[np.ndarray, str]:
-    """What intervals resample, for each passage, and its name. Too few documents are cut up."""
+    """The unit that intervals resample for each passage, and the name of such units.
+
+    They are the documents, or the passages themselves if there are too few documents.
+    """
     documents = np.array([passage.document for passage in passages])
     if len(set(documents)) >= MIN_DOCUMENTS or len(set(documents)) == len(passages):
         return documents, "documents"
@@ -64,6 +84,12 @@ def independent_units(passages: Sequence[Window]) -> tuple[np.ndarray, str]:
 def sample_places(
     passages: Sequence[Window], count: int, first: int, stream: np.random.Generator
 ) -> np.ndarray:
-    """`[count, 2]` or fewer, in order: a passage, and a position from `first` with a next token."""
-    places = [(n, at) for n, (_, ids) in enumerate(passages) for at in range(first, len(ids) - 1)]
-    return np.array(places)[np.sort(stream.permutation(len(places))[:count])]
+    """Up to `count` random rows of (passage, position), in order.
+
+    A position is `first` or later, and has a next token.
+    """
+    places = []
+    for number, (_, ids) in enumerate(passages):
+        places += [(number, position) for position in range(first, len(ids) - 1)]
+    chosen = stream.permutation(len(places))[:count]
+    return np.array(places)[np.sort(chosen)]

@@ -34,8 +34,8 @@ def pmi_vectors(pmi: sparse.csr_array, tokens: np.ndarray, dimensions: int) -> n
     rows = pmi[tokens]
     gram = np.zeros((len(tokens), len(tokens)))
     contexts = rows.T.tocsr()[np.unique(rows.indices)]
-    for at in range(0, contexts.shape[0], 2048):
-        block = contexts[at : at + 2048].toarray()
+    for start in range(0, contexts.shape[0], 2048):
+        block = contexts[start : start + 2048].toarray()
         gram += block.T @ block
     values, vectors = np.linalg.eigh(gram)
     return np.asarray(vectors[:, -dimensions:] * np.sqrt(values[-dimensions:].clip(0)))

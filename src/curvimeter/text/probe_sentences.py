@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,13 +49,15 @@ class Sentence(NamedTuple):
 
 
 def read_senses(path: Path, encoding: str = "utf-8") -> list[Sentence]:
-    """Columns `word`, `sense`, `text` and, if the word's first use is not meant, `word_index`."""
-    notes, sentences = Notes(path), []
+    """Read the columns `word`, `sense`, `text` and, if its first use is not meant, `word_index`."""
+    notes = Notes(path)
+    sentences = []
     senses: dict[str, Counter[str]] = defaultdict(Counter)
     try:
         rows = read_records(path, ["word", "sense", "text"], ["word_index"], encoding, notes)
         for number, row in enumerate(rows, 1):
-            sentences.append(sentence := _sentence(f"{path} row {number}", row))
+            sentence = _sentence(path, number, row)
+            sentences.append(sentence)
             senses[sentence.word][sentence.sense] += 1
             if senses[sentence.word].total() > limits.SENTENCES_A_WORD:
                 raise InputError(
@@ -71,35 +74,58 @@ def read_senses(path: Path, encoding: str = "utf-8") -> list[Sentence]:
                 f'{path} cannot compare the senses of "{word}". Give it two senses or more, '
                 "and several sentences for each."
             )
-    notes.say(f"{len(sentences):,} sentences for {len(senses):,} words" * (path != BUILTIN_SENSES))
+    summary = f"{len(sentences):,} sentences for {len(senses):,} words"
+    notes.say("" if path == BUILTIN_SENSES else summary)
     return sentences
 
 
-def _sentence(place: str, row: dict[str, Any]) -> Sentence:
-    cells = {
-        name: "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
-        for name, value in row.items()
-    }
+def _sentence(path: Path, number: int, row: dict[str, Any]) -> Sentence:
+    """The sentence in row `number` of the file, with its word located."""
+    cells = {name: _normalised(value) for name, value in row.items()}
     for name in "word", "sense", "text":
         if not cells[name]:
-            raise InputError(f"{place} has no {name}. Fill it in.")
-    word, text, index = cells["word"].lower(), cells["text"], cells.get("word_index")
-    if index:
-        words = list(re.finditer(r"\S+", text))
-        whole = re.fullmatch(r"(\d+)([.,]0*)?", index)
-        if not whole or int(whole[1]) >= len(words) or word not in words[int(whole[1])][0].lower():
+            raise InputError(f"{path} row {number} has no {name}. Fill it in.")
+    word = cells["word"].lower()
+    text = cells["text"]
+    if index := cells.get("word_index"):
+        indexed = _word_at(text, index)
+        if not indexed or word not in indexed[0].lower():
             raise InputError(
-                f'{place}: word_index {index} does not point at "{word}". Count the '
+                f'{path} row {number}: word_index {index} does not point at "{word}". Count the '
                 "space-separated words from 0."
             )
-        start, end = words[int(whole[1])].span()
-        found = re.compile(rf"{re.escape(word)}\w*", re.IGNORECASE).search(text, start, end)
+        use = re.compile(rf"{re.escape(word)}\w*", re.IGNORECASE).search(text, *indexed.span())
     else:
-        patterns = (rf"\b{re.escape(word)}\b", rf"\b{re.escape(word)}\w*", re.escape(word))
-        found = next(filter(None, (re.search(p, text, re.IGNORECASE) for p in patterns)), None)
-    if not found:
-        raise InputError(f'{place}: the text does not hold "{word}". Correct the word or the text.')
-    return Sentence(word, as_label(cells["sense"]), text, *found.span())
+        use = _first_use(word, text)
+    if not use:
+        raise InputError(
+            f'{path} row {number}: the text does not hold "{word}". Correct the word or the text.'
+        )
+    return Sentence(word, as_label(cells["sense"]), text, *use.span())
+
+
+def _normalised(cell: object) -> str:
+    if cell is None:
+        return ""
+    return unicodedata.normalize("NFC", " ".join(str(cell).split()))
+
+
+def _word_at(text: str, index: str) -> re.Match[str] | None:
+    """The space-separated word with this index, which a spreadsheet may have written as `2.0`."""
+    words = list(re.finditer(r"\S+", text))
+    whole_number = re.fullmatch(r"(\d+)([.,]0*)?", index)
+    if not whole_number or int(whole_number[1]) >= len(words):
+        return None
+    return words[int(whole_number[1])]
+
+
+def _first_use(word: str, text: str) -> re.Match[str] | None:
+    """The first match as a whole word, or else as the start of one, or else anywhere."""
+    literal = re.escape(word)
+    for pattern in rf"\b{literal}\b", rf"\b{literal}\w*", literal:
+        if use := re.search(pattern, text, re.IGNORECASE):
+            return use
+    return None
 
 
 def ambiguous_pairs() -> list[tuple[str, str, str]]:
@@ -107,9 +133,10 @@ def ambiguous_pairs() -> list[tuple[str, str, str]]:
 
     The sentences of all the words come in turn, so that the first few cover them all.
     """
-    sentences, seen = read_senses(BUILTIN_SENSES), Counter[tuple[str, str]]()
-    turns = []
-    for word, sense, text, start, _ in sentences:
+    seen: Counter[tuple[str, str]] = Counter()
+    by_turn = defaultdict(list)
+    for word, sense, text, start, _ in read_senses(BUILTIN_SENSES):
         seen[word, sense] += 1
-        turns.append((seen[word, sense], (text[:start], word, PLAIN_WORDS[word][sense])))
-    return [pair for _, pair in sorted(turns, key=lambda turn: turn[0])]
+        turn = seen[word, sense]
+        by_turn[turn].append((text[:start], word, PLAIN_WORDS[word][sense]))
+    return list(chain.from_iterable(by_turn[turn] for turn in sorted(by_turn)))

@@ -30,20 +30,23 @@ _HEADING = re.compile(r"^.*\n\s*[-=~^]{3,}\s*$", re.MULTILINE)
 
 
 def package_versions() -> dict[str, str]:
-    """What the text depends on."""
+    """The installed version of each package that the text comes from."""
     from importlib.metadata import version
 
     return {name: version(name) for name in PACKAGES.values()}
 
 
 def version_caveats() -> list[str]:
+    """A warning if the installed packages are not those of the documented results."""
     pairs = zip(package_versions().items(), REFERENCE_VERSIONS, strict=True)
-    other = ", ".join(
-        f"{name} is {own}, not {usual}" for (name, own), usual in pairs if own != usual
+    differences = ", ".join(
+        f"{name} is {installed}, not {usual}"
+        for (name, installed), usual in pairs
+        if installed != usual
     )
-    return [f"The built-in text differs from that of the documented results: {other}."] * bool(
-        other
-    )
+    if not differences:
+        return []
+    return [f"The built-in text differs from that of the documented results: {differences}."]
 
 
 def prose() -> Iterator[tuple[str, str]]:
@@ -58,7 +61,8 @@ def prose() -> Iterator[tuple[str, str]]:
                 if letters > len(paragraph) / 2 and paragraph not in seen:
                     seen.add(paragraph)
                     kept.append(paragraph)
-        if len(text := "\n".join(kept)) >= MIN_CHARACTERS:
+        text = "\n".join(kept)
+        if len(text) >= MIN_CHARACTERS:
             yield text, package
 
 
@@ -87,7 +91,10 @@ def _documented(
 
 
 def _modules() -> Iterator[tuple[str, ast.Module]]:
-    """Packages take turns, each in a fixed scrambled order, so any prefix is a fair sample."""
+    """Each package's name with one of its parsed modules.
+
+    Packages take turns, each in a fixed scrambled order, so any prefix is a fair sample.
+    """
     for turn in zip_longest(*map(_files, PACKAGES)):
         for package, path in zip(PACKAGES.values(), turn, strict=True):
             if path:
@@ -102,4 +109,5 @@ def _files(module: str) -> list[Path]:
     root = Path(spec.origin).parent
     names = [path.relative_to(root) for path in root.rglob("*.py")]
     kept = [name.as_posix() for name in names if not {"tests", "benchmarks"} & set(name.parts)]
-    return [root / name for name in sorted(kept, key=lambda n: (zlib.crc32(n.encode()), n))]
+    scrambled = sorted(kept, key=lambda name: (zlib.crc32(name.encode()), name))
+    return [root / name for name in scrambled]

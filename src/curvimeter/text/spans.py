@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from heapq import merge
-from operator import itemgetter
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -22,7 +22,7 @@ from curvimeter.text.tokenizing import document_pieces
 from curvimeter.text.word_encoder import encoder
 
 BATCH_CHARACTERS = 2**19
-_HEAD = struct.Struct("<3q")  # two numbers that say what follows, and its length in tokens
+_HEADER = struct.Struct("<3q")  # before each piece in a shard: its key, and its length in tokens
 
 
 class Span(NamedTuple):
@@ -40,6 +40,15 @@ class _Piece(NamedTuple):
     domain: str
     text: str
 
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.turn, self.number
+
+
+class _StoredPiece(NamedTuple):
+    key: tuple[int, int]  # as `_Piece.key`
+    ids: np.ndarray
+
 
 def tokenize(
     documents: Iterable[Document],
@@ -54,25 +63,31 @@ def tokenize(
     domains share the cap equally. Otherwise reading stops at the cap. A piece that one of `shards`
     holds is not tokenized again, so they change only the time that this takes.
     """
-    limit, sizes, domains = np.inf if cap is None else cap, Counter[str](), dict[str, int]()
+    limit = np.inf if cap is None else cap
+    sizes: Counter[str] = Counter()
+    domains: dict[str, int] = {}
     with ExitStack() as files:
         spool = files.enter_context(TemporaryFile())
         ready = (_stored(files.enter_context(path.open("rb"))) for path in shards)
-        encode = _after(merge(*ready, key=itemgetter(0)), tokenizer)
+        encode = _encoder_reusing(merge(*ready, key=attrgetter("key")), tokenizer)
         index = array("q")  # for each piece: its place, its domain, and its start and size here
         for piece, ids in _encoded(documents, encode, limit, balance, sizes):
             domain = domains.setdefault(piece.domain, len(domains))
             index.extend([*piece.place, domain, spool.tell(), len(ids)])
             spool.write(ids.tobytes())
-        pieces, quotas, names = np.array(index).reshape(-1, 5), _quotas(sizes, limit), list(domains)
+        document_of, number_of, domain_of, start_of, size_of = np.array(index).reshape(-1, 5).T
+        quotas = _quotas(sizes, limit)
+        names = list(domains)
+        # Cut each domain off at its quota, in the order of reading.
         for domain, name in enumerate(names):
-            own = pieces[:, 2] == domain
-            pieces[own, 4] = np.diff(pieces[own, 4].cumsum().clip(max=quotas[name]), prepend=0)
-        for document, _, domain, start, size in pieces[np.lexsort(pieces[:, 1::-1].T)]:
-            if size:
-                spool.seek(start)
-                ids = np.frombuffer(spool.read(4 * size), np.int32)
-                yield Span(int(document), names[domain], ids)
+            in_domain = domain_of == domain
+            running_total = size_of[in_domain].cumsum().clip(max=quotas[name])
+            size_of[in_domain] = np.diff(running_total, prepend=0)
+        for row in np.lexsort([number_of, document_of]):
+            if size_of[row]:
+                spool.seek(start_of[row])
+                ids = np.frombuffer(spool.read(4 * size_of[row]), np.int32)
+                yield Span(int(document_of[row]), names[domain_of[row]], ids)
 
 
 def write_shard(
@@ -84,15 +99,16 @@ def write_shard(
     shard: int,
     shards: int,
 ) -> None:
-    """One piece in every `shards`, up to a little over this shard's share of the cap."""
+    """Tokenize and store one piece in every `shards`, up to a little over its share of the cap."""
 
-    def is_own(piece: _Piece) -> bool:
+    def is_in_shard(piece: _Piece) -> bool:
         return (piece.turn + piece.number) % shards == shard
 
-    limit, encode = np.inf if cap is None else 1.02 * cap / shards, _after(iter(()), tokenizer)
+    limit = np.inf if cap is None else 1.02 * cap / shards
+    encode = _encoder_reusing(iter(()), tokenizer)
     with path.open("wb") as file:
-        for piece, ids in _encoded(documents, encode, limit, balance, Counter(), is_own):
-            _store(file, piece.turn, piece.number, ids)
+        for piece, ids in _encoded(documents, encode, limit, balance, Counter(), is_in_shard):
+            file.write(_HEADER.pack(*piece.key, len(ids)) + ids.tobytes())
 
 
 def fair_share(sizes: Iterable[int], cap: float) -> float:
@@ -112,25 +128,27 @@ def _encoded(
     limit: float,
     balance: bool,
     sizes: Counter[str],
-    is_own: Callable[[_Piece], bool] = bool,
+    is_in_shard: Callable[[_Piece], bool] = lambda piece: True,
 ) -> Iterator[tuple[_Piece, np.ndarray]]:
-    """The pieces that the cap may still want. `sizes` counts their tokens by domain."""
+    """Each piece that the cap may still want, with its ids. Adds their tokens to `sizes`."""
     share = np.inf
 
     def wanted() -> Iterator[_Piece]:
         for turn, document in enumerate(documents):
             domain = document.domain
-            number = turn if document.number is None else document.number
-            may_gain_a_domain = balance and (domain or any(sizes))
+            number_in_source = turn if document.number is None else document.number
+            is_labelled = bool(domain) or any(name for name in sizes)
+            may_gain_a_domain = balance and is_labelled
             if not may_gain_a_domain and sizes.total() >= limit:
                 return
-            for at, text in enumerate(document_pieces(document)):
+            for number, text in enumerate(document_pieces(document)):
                 if sizes[domain] >= share:
                     break
-                yield _Piece(turn, at, (number, document.stretch or at), domain, text)
+                place = number_in_source, document.stretch or number
+                yield _Piece(turn, number, place, domain, text)
 
     with progress(None, "tokens", total=limit if limit < np.inf else None, unit_scale=True) as bar:
-        for batch in _batches(filter(is_own, wanted()), min(BATCH_CHARACTERS, 4 * limit)):
+        for batch in _batches(filter(is_in_shard, wanted()), min(BATCH_CHARACTERS, 4 * limit)):
             for piece, ids in zip(batch, encode(batch), strict=True):
                 sizes[piece.domain] += len(ids)
                 yield piece, ids
@@ -143,43 +161,43 @@ def _encoded(
             bar.update(min(sizes.total(), limit) - bar.n)
 
 
-def _after(
-    ready: Iterator[tuple[tuple[int, int], np.ndarray]], tokenizer: Tokenizer
+def _encoder_reusing(
+    ready: Iterator[_StoredPiece], tokenizer: Tokenizer
 ) -> Callable[[list[_Piece]], list[np.ndarray]]:
-    """Encodes the pieces that are not among those `ready`. Both come in order."""
-    encode, head = encoder(tokenizer), next(ready, None)
+    """An encoder of batches that tokenizes only the pieces not `ready`. Both come in order."""
+    encode = encoder(tokenizer)
+    upcoming = next(ready, None)
 
-    def lookup(piece: _Piece) -> np.ndarray | None:
-        nonlocal head
-        while head and head[0] < piece[:2]:
-            head = next(ready, None)
-        return head[1] if head and head[0] == piece[:2] else None
+    def stored_ids(piece: _Piece) -> np.ndarray | None:
+        nonlocal upcoming
+        while upcoming and upcoming.key < piece.key:
+            upcoming = next(ready, None)
+        return upcoming.ids if upcoming and upcoming.key == piece.key else None
 
-    def encoded(batch: list[_Piece]) -> list[np.ndarray]:
-        found = list(map(lookup, batch))
-        rest = iter(encode([p.text for p, ids in zip(batch, found, strict=True) if ids is None]))
-        return [next(rest) if ids is None else ids for ids in found]
+    def encode_batch(batch: list[_Piece]) -> list[np.ndarray]:
+        stored = [stored_ids(piece) for piece in batch]
+        lacking = [piece.text for piece, ids in zip(batch, stored, strict=True) if ids is None]
+        fresh = iter(encode(lacking))
+        return [next(fresh) if ids is None else ids for ids in stored]
 
-    return encoded
-
-
-def _store(file: IO[bytes], first: int, second: int, ids: np.ndarray) -> None:
-    file.write(_HEAD.pack(first, second, len(ids)) + ids.tobytes())
+    return encode_batch
 
 
-def _stored(file: IO[bytes]) -> Iterator[tuple[tuple[int, int], np.ndarray]]:
-    while head := file.read(_HEAD.size):
-        first, second, length = _HEAD.unpack(head)
-        yield (first, second), np.frombuffer(file.read(4 * length), np.int32)
+def _stored(file: IO[bytes]) -> Iterator[_StoredPiece]:
+    """The pieces that `write_shard` wrote."""
+    while header := file.read(_HEADER.size):
+        turn, number, length = _HEADER.unpack(header)
+        yield _StoredPiece((turn, number), np.frombuffer(file.read(4 * length), np.int32))
 
 
 def _quotas(sizes: Counter[str], limit: float) -> dict[str, int]:
-    """`fair_share` in whole tokens that add up to the limit."""
-    room, left = {}, int(min(limit, sizes.total()))
-    for index, domain in enumerate(sorted(sizes, key=sizes.__getitem__)):
-        room[domain] = min(sizes[domain], left // (len(sizes) - index))
-        left -= room[domain]
-    return room
+    """Each domain's `fair_share`, in whole tokens that add up to the limit."""
+    quotas = {}
+    left = int(min(limit, sizes.total()))
+    for index, domain in enumerate(sorted(sizes, key=lambda name: sizes[name])):
+        quotas[domain] = min(sizes[domain], left // (len(sizes) - index))
+        left -= quotas[domain]
+    return quotas
 
 
 def _batches(pieces: Iterable[_Piece], characters: float) -> Iterator[list[_Piece]]:

@@ -9,7 +9,9 @@ from curvimeter.errors import InputError
 from curvimeter.text.documents import Document
 
 UNSPELT_SHARE = 0.05
-_SNIPPETS, _SNIPPET_CHARACTERS, _LEAST_CHARACTERS = 128, 400, 50
+_SNIPPETS = 128
+_SNIPPET_CHARACTERS = 400
+_LEAST_CHARACTERS = 50
 
 
 class Spelling:
@@ -18,7 +20,10 @@ class Spelling:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._snippets: list[str] = []
-        self._passed, self._due, self._step = 0, 0, _SNIPPET_CHARACTERS
+        # In characters: how many have passed, where the next snippet begins, and their spacing.
+        self._passed = 0
+        self._due = 0
+        self._step = _SNIPPET_CHARACTERS
 
     def watched(self, documents: Iterable[Document]) -> Iterator[Document]:
         for document in documents:
@@ -26,11 +31,13 @@ class Spelling:
             yield document
 
     def watch(self, text: str) -> None:
-        while (at := self._due - self._passed) < len(text):
-            end = min(at + _SNIPPET_CHARACTERS, len(text))
+        while self._due < self._passed + len(text):
+            start = self._due - self._passed
+            end = min(start + _SNIPPET_CHARACTERS, len(text))
             self._snippets.append(text[max(end - _SNIPPET_CHARACTERS, 0) : end])
             if len(self._snippets) == 2 * _SNIPPETS:
-                self._snippets, self._step = self._snippets[1::2], 2 * self._step
+                self._snippets = self._snippets[1::2]
+                self._step *= 2
             self._due += self._step
         self._passed += len(text)
 
@@ -49,12 +56,14 @@ class Spelling:
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         spans = zip(encoding.ids, encoding.offsets, strict=True)
         spelt = "".join(text[start:end] for token, (start, end) in spans if token != unknown)
-        letters, kept = (sum(map(str.isalnum, own)) for own in (text, spelt))
-        of_tokens = encoding.ids.count(unknown) / max(len(encoding), 1)
-        return max(of_tokens, (letters - kept) / max(letters, 1))
+        letters = sum(map(str.isalnum, text))
+        kept_letters = sum(map(str.isalnum, spelt))
+        unknown_share = encoding.ids.count(unknown) / max(len(encoding), 1)
+        lost_share = (letters - kept_letters) / max(letters, 1)
+        return max(unknown_share, lost_share)
 
     def _unknown_id(self) -> int:
-        """−1 if there is none."""
+        """The id of the tokenizer's unknown token, or −1 if it has none."""
         if token := getattr(self._tokenizer.model, "unk_token", None):
             return int(self._tokenizer.get_vocab().get(token, -1))
         if type(self._tokenizer.model).__name__ == "Unigram":  # which has no such attribute

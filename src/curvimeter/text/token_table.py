@@ -22,7 +22,7 @@ class Chunk(NamedTuple):
 
 
 def write_tokens(path: Path, spans: Iterable[tuple[int, int, np.ndarray]]) -> None:
-    """`spans` are `(document, domain, ids)`."""
+    """Write a row for each token of `spans`, which are `(document, domain, ids)`."""
 
     def flush() -> None:
         documents, domains, ids = zip(*pending, strict=True)
@@ -50,24 +50,28 @@ def write_tokens(path: Path, spans: Iterable[tuple[int, int, np.ndarray]]) -> No
 def read_chunks(path: Path, start: int = 0, stop: float = np.inf) -> Iterator[Chunk]:
     """The rows from `start` to `stop`. Groups of rows outside them are not read."""
     table = pq.ParquetFile(path, pre_buffer=False)
-    ends = np.cumsum(
-        [0, *(table.metadata.row_group(n).num_rows for n in range(table.num_row_groups))]
-    )
-    for group in np.flatnonzero((ends[1:] > start) & (ends[:-1] < stop)).tolist():
-        at = int(ends[group])
-        for batch in table.iter_batches(
-            2 * CHUNK_TOKENS, [group], Chunk._fields, use_threads=False
-        ):
-            rows, at = (
-                slice(max(start - at, 0), int(min(max(stop - at, 0), len(batch)))),
-                at + len(batch),
-            )
-            yield Chunk(*(np.from_dlpack(batch[name])[rows] for name in Chunk._fields))
+    sizes = [table.metadata.row_group(group).num_rows for group in range(table.num_row_groups)]
+    bounds = np.cumsum([0, *sizes])
+    overlaps = (bounds[1:] > start) & (bounds[:-1] < stop)
+    for group in np.flatnonzero(overlaps).tolist():
+        offset = int(bounds[group])  # of the batch's first row, in the table
+        batches = table.iter_batches(2 * CHUNK_TOKENS, [group], Chunk._fields, use_threads=False)
+        for batch in batches:
+            first = max(start - offset, 0)
+            end = int(min(max(stop - offset, 0), len(batch)))
+            yield Chunk(*(np.from_dlpack(batch[name])[first:end] for name in Chunk._fields))
+            offset += len(batch)
 
 
 def document_sizes(chunks: Iterable[Chunk]) -> np.ndarray:
-    starts, at, last = [], 0, -1
+    """The number of tokens in each document, in order."""
+    starts = []
+    rows_read = 0
+    last_document = -1
     for _, documents in chunks:
-        starts.append(at + np.flatnonzero(np.diff(documents, prepend=np.int32(last))))
-        at, last = at + len(documents), documents[-1] if len(documents) else last
-    return np.diff(np.concatenate(starts), append=at)
+        changes = np.diff(documents, prepend=np.int32(last_document))
+        starts.append(rows_read + np.flatnonzero(changes))
+        rows_read += len(documents)
+        if len(documents):
+            last_document = documents[-1]
+    return np.diff(np.concatenate(starts), append=rows_read)

@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -35,18 +34,20 @@ def as_plain_text(tokenizer: Tokenizer) -> Tokenizer:
 
 
 def tokenizer_digest(tokenizer: Tokenizer) -> str:
-    """Tells one tokenizer from another, however its file is laid out."""
+    """A short hash that tells one tokenizer from another, however its file is laid out."""
     described = sorted(tokenizer.get_vocab().items()), tokenizer.encode(_SAMPLE).ids
     return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:16]
 
 
 def check_rows(tokenizer: Tokenizer, rows: int, model: str) -> None:
-    """A special token needs no row, since text never gives one."""
+    """Refuse a tokenizer that can give an id beyond the `rows` of the model's embeddings."""
     added = tokenizer.get_added_tokens_decoder().items()
-    unused = {number for number, token in added if token.special} - {
-        *chain(*_around_a_text(tokenizer))
-    }
-    if (size := 1 + max(set(tokenizer.get_vocab().values()) - unused)) > rows:
+    special = {number for number, token in added if token.special}
+    before, after = _around_a_text(tokenizer)
+    # Text never gives a special token, so only those put around it need a row.
+    unused = special - {*before, *after}
+    size = 1 + max(set(tokenizer.get_vocab().values()) - unused)
+    if size > rows:
         raise InputError(
             f"the tokenizer of {model} has {size:,} tokens, and its embeddings have {rows:,} rows. "
             "Call resize_token_embeddings after adding tokens, or use the original tokenizer."
@@ -54,7 +55,7 @@ def check_rows(tokenizer: Tokenizer, rows: int, model: str) -> None:
 
 
 def check_text(text: object) -> None:
-    """Python keeps an argument's undecodable bytes as surrogates, which no tokenizer takes."""
+    """Refuse all but a string without surrogates, as Python keeps undecodable bytes."""
     if not isinstance(text, str) or re.search("[\ud800-\udfff]", text):
         raise InputError("the text is not UTF-8 text. Save it in a file, and name its encoding.")
 
@@ -69,7 +70,8 @@ def start_tokens(tokenizer: Tokenizer) -> list[int]:
     The post-processor decides. Beside a `tokenizer.json`, transformers too ignores the
     `add_bos_token` of `tokenizer_config.json`.
     """
-    if len(before := _around_a_text(tokenizer)[0]) > 1:
+    before, _ = _around_a_text(tokenizer)
+    if len(before) > 1:
         raise InputError(
             f"the tokenizer puts {len(before)} tokens before a text, and there is room for one. "
             "Choose a model with one start token or none."
@@ -78,11 +80,13 @@ def start_tokens(tokenizer: Tokenizer) -> list[int]:
 
 
 def end_tokens(tokenizer: Tokenizer) -> list[int]:
-    """Those that the tokenizer puts after every text, such as BERT's `[SEP]`."""
-    return _around_a_text(tokenizer)[1]
+    """The tokens that the tokenizer puts after every text, such as BERT's `[SEP]`."""
+    _, after = _around_a_text(tokenizer)
+    return after
 
 
 def _around_a_text(tokenizer: Tokenizer) -> tuple[list[int], list[int]]:
+    """The tokens that the tokenizer puts before every text, and those after it."""
     marker = 2**32 - 1  # stands for a text, whatever the vocabulary
     text = tokenizer.encode("", add_special_tokens=False)
     text.pad(1, pad_id=marker)
@@ -92,7 +96,8 @@ def _around_a_text(tokenizer: Tokenizer) -> tuple[list[int], list[int]]:
 
 def token_texts(tokenizer: Tokenizer, ids: Iterable[int]) -> list[str]:
     """Each token as it reads within a text. A fragment of a character is shown as its entry."""
-    decoder, texts = tokenizer.decoder, []
+    decoder = tokenizer.decoder
+    texts = []
     for token in ids:
         entry = tokenizer.id_to_token(int(token)) or ""
         # After a letter, because decoders drop the space of a text's first token.
@@ -102,10 +107,15 @@ def token_texts(tokenizer: Tokenizer, ids: Iterable[int]) -> list[str]:
 
 
 def ids_by_text(tokenizer: Tokenizer) -> dict[str, int]:
-    """A byte such as `<0x41>` yields to an ordinary token of the same text, which is in use."""
+    """Each token's id, by the text that `token_texts` gives it."""
     vocabulary = tokenizer.get_vocab()
-    entries = sorted(vocabulary, key=lambda e: (not re.fullmatch("<0x..>", e), vocabulary[e]))
-    ids = [vocabulary[entry] for entry in entries]
+
+    def precedence(entry: str) -> tuple[bool, int]:
+        # The last wins, so a byte such as `<0x41>` yields to the ordinary token that is in use.
+        is_ordinary = not re.fullmatch("<0x..>", entry)
+        return is_ordinary, vocabulary[entry]
+
+    ids = [vocabulary[entry] for entry in sorted(vocabulary, key=precedence)]
     return dict(zip(token_texts(tokenizer, ids), ids, strict=True))
 
 

@@ -23,8 +23,10 @@ def write_windows(
     with TemporaryDirectory(dir=path.parent) as folder:
         for split, (document, ids) in windows:
             counts[split] = counts.get(split, 0) + 1
-            row["document"], row["ids"] = document, ids + [PADDING] * (length + 1 - len(ids))
-            with Path(folder, str(list(counts).index(split))).open("ab") as spool:
+            row["document"] = document
+            row["ids"] = ids + [PADDING] * (length + 1 - len(ids))
+            index = list(counts).index(split)
+            with Path(folder, str(index)).open("ab") as spool:
                 spool.write(row.tobytes())
         with path.open("wb") as stream:
             shape = (sum(counts.values()),)
@@ -43,9 +45,11 @@ def read_windows(path: Path, ranges: dict[str, list[int]]) -> dict[str, np.ndarr
 
 
 def predictions_in(windows: np.ndarray) -> np.ndarray:
+    """How many tokens each window predicts: all but its first and its padding."""
     return np.asarray((windows["ids"][:, 1:] != PADDING).sum(axis=1))
 
 
 def first_tokens(windows: np.ndarray, count: int) -> np.ndarray:
     """The fewest leading windows that hold `count` predictions."""
-    return windows[: np.searchsorted(predictions_in(windows[:count]).cumsum(), count) + 1]
+    running_total = predictions_in(windows[:count]).cumsum()
+    return windows[: np.searchsorted(running_total, count) + 1]

@@ -41,7 +41,10 @@ def published_blocks(
     start = start_tokens(tokenizer)
     size = window + 1 - len(start)
     tokens = islice(_joined_tokens(documents, tokenizer), cap)
-    while len(block := list(islice(tokens, size))) == size:
+    while True:
+        block = list(islice(tokens, size))
+        if len(block) != size:
+            return
         numbers, ids = zip(*block, strict=True)
         yield Window(numbers[window // 2], [*start, *ids])
 
@@ -54,8 +57,7 @@ def _joined_tokens(
     characters_read = 0
 
     def cut() -> Iterator[str]:
-        """The last piece waits for the next document, since tokens can span the joint."""
-        unread = ""
+        unread = ""  # the last piece waits for the next document, since tokens can span the joint
         for document in documents:
             starts.append(characters_read + len(unread))
             for part in _spaced_lines(document, "\n" if unread else ""):
@@ -72,7 +74,8 @@ def _joined_tokens(
 
 def _spaced_lines(document: Document, joint: str) -> Iterator[str]:
     """In parts: `joint`, then the lines that are not blank, with an empty line between them."""
-    space, begun = "\n", False
+    space = "\n"  # the white space at the end of the part before
+    begun = False
     for part in document.parts():
         text = space + part
         body = text.rstrip()
@@ -97,8 +100,8 @@ def document_windows(
     start = start_tokens(tokenizer)
     unpredicted = 1 - len(start)
     del ids[cap + unpredicted :]
-    for at in range(0, len(ids) - MIN_TOKENS + 1, window):
-        yield Window(number, start + ids[at : at + window + unpredicted])
+    for first in range(0, len(ids) - MIN_TOKENS + 1, window):
+        yield Window(number, start + ids[first : first + window + unpredicted])
 
 
 def sentence_window(
@@ -170,8 +173,8 @@ def with_typos(text: str, generator: np.random.Generator) -> str:
         word = match.group()
         if generator.random() >= PERTURBED_SHARE:
             return word
-        at = int(generator.integers(1, len(word) - 1))
-        return word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+        letter = int(generator.integers(1, len(word) - 1))
+        return word[:letter] + word[letter + 1] + word[letter] + word[letter + 2 :]
 
     return re.sub(r"[^\W\d_]{4,}", mistype, text)
 
@@ -179,9 +182,9 @@ def with_typos(text: str, generator: np.random.Generator) -> str:
 def with_swapped_words(text: str, generator: np.random.Generator) -> str:
     """Swap a fifth of the neighbouring pairs of words."""
     words = text.split(" ")
-    for at in range(0, len(words) - 1, 2):
+    for left in range(0, len(words) - 1, 2):
         if generator.random() < PERTURBED_SHARE:
-            words[at], words[at + 1] = words[at + 1], words[at]
+            words[left], words[left + 1] = words[left + 1], words[left]
     return " ".join(words)
 
 
