@@ -17,17 +17,18 @@ Columns = dict[str, Tensor]
 def bucketed(top: Tensor) -> Tensor:
     """Sorted leading probabilities `[..., k]` to a profile: rank buckets, then the rest."""
     starts = (0, *BUCKET_ENDS[:-1])
-    sums = [top[..., a:b].sum(-1) for a, b in zip(starts, BUCKET_ENDS, strict=True)]
+    sums = [top[..., start:end].sum(-1) for start, end in zip(starts, BUCKET_ENDS, strict=True)]
     return torch.stack([*sums, (1 - top.sum(-1)).clamp_min(0)], -1)
 
 
 @torch.no_grad()
 def logit_statistics(logits: Tensor, targets: Tensor, temperature: float | None = None) -> Columns:
-    """From `[rows, vocabulary]` logits and `[rows]` targets."""
+    """A column for each statistic of `[rows, vocabulary]` logits and their `[rows]` targets."""
     # In bits, since torch's exp2 can be five times as fast as its exp.
     shifted = (logits - logits.amax(-1, keepdim=True)).div_(LOG_2)
     weight = shifted.exp2()
-    total, (top, likeliest) = weight.sum(-1), _leading(weight)
+    total = weight.sum(-1)
+    top, likeliest = _leading(weight)
     columns = {
         "profile": bucketed(top / total[:, None]),
         "entropy": total.log() - LOG_2 * weight.mul_(shifted).nansum(-1) / total,
@@ -61,9 +62,10 @@ def with_context(parts: list[Columns], valid: Tensor) -> Columns:
     position = torch.arange(valid.shape[1], device=valid.device).expand_as(valid)
     # Shifted by one: a row's own surprisal belongs to the token that it predicts.
     earlier = torch.nn.functional.pad(surprisal, (RECENT_TOKENS, 0))[:, :-1]
-    recent = (earlier.unfold(1, RECENT_TOKENS, 1).sum(-1) / position.clamp(1, RECENT_TOKENS))[valid]
-    first = position[valid] == 0
+    recent_sum = earlier.unfold(1, RECENT_TOKENS, 1).sum(-1)  # [batch, length]
+    recent = (recent_sum / position.clamp(1, RECENT_TOKENS))[valid]  # [rows]
+    is_first = position[valid] == 0
     return columns | {
         "position": position[valid].float(),
-        "recent_surprisal": torch.where(first, columns["entropy"], recent),
+        "recent_surprisal": torch.where(is_first, columns["entropy"], recent),
     }

@@ -11,7 +11,8 @@ from curvimeter.models.heads.ensemble import Batch
 STATISTICS = ("entropy", "distance", "recent_surprisal", "margin", "top", "top_ratio", "position")
 DISTANCE = STATISTICS.index("distance")
 SHRINKAGE = 0.05
-FIT_TOKENS, ROWS_AT_ONCE = 40_000, 4096
+FIT_TOKENS = 40_000
+ROWS_AT_ONCE = 4096
 
 
 class Reference(nn.Module):
@@ -31,7 +32,7 @@ class Reference(nn.Module):
 
     @torch.no_grad()
     def fit(self, train: Features) -> None:
-        """Statistics are scaled on tokens that the covariance has not seen."""
+        """Fit the states' whitening on three quarters of a sample, and the scales on the rest."""
         sample = train[:: len(train) // FIT_TOKENS + 1]
         hidden = as_columns(sample[: 3 * len(sample) // 4])["hidden"].to(self.hidden_mean)
         self.hidden_mean.copy_(hidden.mean(0))
@@ -41,8 +42,10 @@ class Reference(nn.Module):
         correlation = torch.lerp(hidden.mT @ hidden / len(hidden), identity, SHRINKAGE)
         factor = torch.linalg.cholesky(correlation)
         self.whitening.copy_(torch.linalg.solve_triangular(factor, identity, upper=False).mT)
-        rest = as_columns(sample[len(hidden) :])
-        statistics = self._raw_statistics({name: v.to(hidden) for name, v in rest.items()})
+        # Distances are smaller on the tokens that gave the covariance, so those are left out.
+        unseen = as_columns(sample[len(hidden) :])
+        unseen = {name: column.to(hidden) for name, column in unseen.items()}
+        statistics = self._raw_statistics(unseen)
         self.statistic_mean.copy_(statistics.mean(0))
         self.statistic_sd.copy_(statistics.std(0).clamp_min(1e-6))
 
@@ -62,10 +65,12 @@ class Reference(nn.Module):
         return self.inputs(as_columns(features))
 
     def statistics_of(self, features: Features) -> Tensor:
-        starts = range(0, len(features), ROWS_AT_ONCE)
-        return torch.cat(
-            [self.inputs_of(features[at : at + ROWS_AT_ONCE])["statistics"] for at in starts]
-        )
+        """The standardised statistics, `[rows, len(STATISTICS)]`."""
+        parts = []
+        for start in range(0, len(features), ROWS_AT_ONCE):
+            inputs = self.inputs_of(features[start : start + ROWS_AT_ONCE])
+            parts.append(inputs["statistics"])
+        return torch.cat(parts)
 
     def distances_of(self, features: Features) -> np.ndarray:
         """Standardised log Mahalanobis distance from the training states."""
@@ -75,11 +80,11 @@ class Reference(nn.Module):
     def _raw_statistics(self, columns: Columns) -> Tensor:
         top, second = columns["profile"][:, :2].clamp_min(1e-9).unbind(1)
         distance = (self.standardised(columns["hidden"]) @ self.whitening).norm(dim=1)
-        values = {
+        values = columns | {
             "distance": distance.clamp_min(1e-6).log(),
             "margin": top - second,
             "top": top.logit(1e-6),
             "top_ratio": (top / second).log(),
             "position": columns["position"].log1p(),
         }
-        return torch.stack([(columns | values)[name] for name in STATISTICS], 1)
+        return torch.stack([values[name] for name in STATISTICS], 1)

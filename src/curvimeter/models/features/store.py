@@ -33,15 +33,20 @@ def write_no_features(path: Path) -> None:
 
 
 def read_features(path: Path, splits: Iterable[str]) -> dict[str, Features]:
-    """By split, named in the order of `windows.json`. Empty for a file with no features."""
-    records, names = np.load(path, mmap_mode="r", allow_pickle=False), list(splits)
+    """The features of each of `splits`, which are in the order of `windows.json`.
+
+    The result is empty for a file with no features.
+    """
+    records = np.load(path, mmap_mode="r", allow_pickle=False)
+    if not len(records):
+        return {}
+    names = list(splits)
     bounds = np.searchsorted(records["split"], np.arange(len(names) + 1))
-    parts = {name: records[bounds[at] : bounds[at + 1]] for at, name in enumerate(names)}
-    return parts if len(records) else {}
+    return {name: records[bounds[split] : bounds[split + 1]] for split, name in enumerate(names)}
 
 
 def backbone_field(features: Features, name: str) -> str | None:
-    """Its `precision` or `weights`. None for features that do not say."""
+    """The `precision` or `weights` of the backbone that made them, or None if they do not say."""
     return features[name][0].decode() if name in (features.dtype.names or ()) else None
 
 

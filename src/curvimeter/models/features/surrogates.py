@@ -33,9 +33,8 @@ def _gaussian_rows(entropy: Tensor, vocabulary: int, generator: np.random.Genera
     # so many that quantiles stand in for them.
     leading = min(BUCKET_ENDS[-1], vocabulary)
     arrivals = generator.standard_exponential((len(entropy), leading)).cumsum(axis=1)
-    above = arrivals / (
-        arrivals[:, -1:] + generator.gamma(vocabulary + 1 - leading, size=(len(entropy), 1))
-    )
+    later_spacings = generator.gamma(vocabulary + 1 - leading, size=(len(entropy), 1))
+    above = arrivals / (arrivals[:, -1:] + later_spacings)  # [rows, leading] upper-tail areas
     edges = np.linspace(0, 1, TAIL_QUANTILES + 1) ** 3
     tail = above[:, -1:] + (1 - above[:, -1:]) * (edges[1:] + edges[:-1]) / 2
     logits = -torch.special.ndtri(torch.from_numpy(np.c_[above, tail])).float()
@@ -48,6 +47,8 @@ def _gaussian_rows(entropy: Tensor, vocabulary: int, generator: np.random.Genera
         middle = (low + high) / 2
         log_mass = ((middle.exp() * logits).clamp_min(-60) + log_count).log_softmax(1)
         mass = log_mass.exp()
-        too_flat = -(mass * (log_mass - log_count)).sum(1, keepdim=True) > entropy[:, None]
-        low, high = torch.where(too_flat, middle, low), torch.where(too_flat, high, middle)
+        entropy_at_middle = -(mass * (log_mass - log_count)).sum(1, keepdim=True)
+        too_flat = entropy_at_middle > entropy[:, None]
+        low = torch.where(too_flat, middle, low)
+        high = torch.where(too_flat, high, middle)
     return bucketed(mass[:, :leading])

@@ -67,8 +67,13 @@ def prefixed(prefix: str, tensors: Tensors) -> Tensors:
 
 
 def under(prefix: str, tensors: Tensors) -> Tensors:
+    """The tensors whose names begin with `prefix`, without it. It undoes `prefixed`."""
     start = f"{prefix}."
-    return {name.removeprefix(start): t for name, t in tensors.items() if name.startswith(start)}
+    return {
+        name.removeprefix(start): tensor
+        for name, tensor in tensors.items()
+        if name.startswith(start)
+    }
 
 
 def unique_state(module: nn.Module) -> Tensors:
@@ -87,16 +92,17 @@ def damaged(path: Path, cause: str) -> InputError:
 def restore(module: nn.Module, tensors: Tensors, path: Path) -> None:
     """Load a `unique_state` that was read from `path`. A weight left out would stay random."""
     # A configuration may claim to tie weights that its model holds apart.
-    for name in tensors.keys() & (module.state_dict().keys() - unique_state(module).keys()):
+    tied = module.state_dict().keys() - unique_state(module).keys()
+    for name in tensors.keys() & tied:
         owner, _, leaf = name.rpartition(".")
         copy = nn.Parameter(module.get_parameter(name).detach().clone())
         module.get_submodule(owner).register_parameter(leaf, copy)
     wanted = unique_state(module)
     if missing := wanted.keys() - tensors.keys():
-        raise damaged(path, f"it lacks weights, such as {min(missing)}")
+        raise damaged(path, cause=f"it lacks weights, such as {min(missing)}")
     for name, tensor in tensors.items():
         if name not in wanted or tensor.shape != wanted[name].shape:
-            raise damaged(path, f"its {name} does not fit")
+            raise damaged(path, cause=f"its {name} does not fit")
     module.load_state_dict(tensors, strict=False)
 
 
@@ -119,9 +125,8 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         tensors = {"distance_quantiles": self.distance_quantiles}
-        tensors |= prefixed("reference", self.reference.state_dict()) | prefixed(
-            "backbone", self.backbone
-        )
+        tensors |= prefixed("reference", self.reference.state_dict())
+        tensors |= prefixed("backbone", self.backbone)
         for role, group in self.heads.items():
             for index, head in enumerate(group):
                 copied = {name: tensor.clone() for name, tensor in head.state_dict().items()}
@@ -141,21 +146,22 @@ class Checkpoint:
             raise InputError(f"{path} is the state of an unfinished run. Finish the run first.")
         for name in "reference.hidden_mean", "distance_quantiles":
             if name not in tensors:
-                raise damaged(path, f"it lacks weights, such as {name}")
+                raise damaged(path, cause=f"it lacks weights, such as {name}")
         width = len(tensors["reference.hidden_mean"])
 
         def restored(module: Module, prefix: str) -> Module:
             restore(module, under(prefix, tensors), path)
             return module.requires_grad_(False)
 
-        def head(role: str, index: int) -> Head:
+        def heads_of(role: str, count: int) -> list[Head]:
             kind = "plain" if role == "mlp" else description["metric"]
-            return restored(build_head(kind, width, LossWeights()), f"{role}.{index}")
+            return [
+                restored(build_head(kind, width, LossWeights()), f"{role}.{index}")
+                for index in range(count)
+            ]
 
         with torch.random.fork_rng([]):  # building draws weights, which must not move the caller's
-            heads = {
-                role: [head(role, i) for i in range(n)] for role, n in description["roles"].items()
-            }
+            heads = {role: heads_of(role, count) for role, count in description["roles"].items()}
         return cls(
             description["metric"],
             description["model"],

@@ -18,6 +18,7 @@ Member = TypeVar("Member", bound=nn.Module)
 
 
 def seeded(build: Callable[[], Member], count: int, generator: np.random.Generator) -> list[Member]:
+    """Build `count` members, each under its own seed from `generator`."""
     members = []
     for seed in generator.integers(2**31, size=count):
         torch.manual_seed(int(seed))
@@ -26,7 +27,7 @@ def seeded(build: Callable[[], Member], count: int, generator: np.random.Generat
 
 
 def rate_factor(step: int, steps: int, warmup: int) -> float:
-    """Linear warm-up, then a cosine down to a fiftieth."""
+    """The share of the peak learning rate: a linear warm-up, then a cosine down to a fiftieth."""
     cosine = (1 + math.cos(math.pi * step / steps)) / 2
     return min(1, (step + 1) / (warmup + 1)) * (0.02 + 0.98 * cosine)
 
@@ -36,17 +37,21 @@ class _Adam:
 
     def __init__(self, rate: float, weights: list[Tensor]) -> None:
         self.rate, self.weights = rate, weights
-        self.moments = [list(map(torch.zeros_like, weights)) for _ in range(2)]
+        self.first_moments = [torch.zeros_like(weight) for weight in weights]
+        self.second_moments = [torch.zeros_like(weight) for weight in weights]
         self.steps = [torch.zeros(()) for _ in weights]
 
     @torch.no_grad()
     def step(self, factor: float) -> None:
-        slopes = [torch.zeros_like(own) if own.grad is None else own.grad for own in self.weights]
+        gradients = [
+            torch.zeros_like(weight) if weight.grad is None else weight.grad
+            for weight in self.weights
+        ]
         adam(
             self.weights,
-            slopes,
-            self.moments[0],
-            self.moments[1],
+            gradients,
+            self.first_moments,
+            self.second_moments,
             [],
             self.steps,
             fused=True,
@@ -75,25 +80,28 @@ def fit_together(
     `validation_loss`, one value a member, each ends at its own best check. Returns the first
     member's loss curve.
     """
-    weights, buffers = torch.func.stack_module_state(list(members))
+    weights, buffers = torch.func.stack_module_state(list(members))  # each [members, ...]
 
-    def loss_of(own_weights: Batch, own_buffers: Batch, batch: Batch) -> Any:
-        return torch.func.functional_call(members[0], (own_weights, own_buffers), (batch,))
+    def loss_of(member_weights: Batch, member_buffers: Batch, batch: Batch) -> Any:
+        return torch.func.functional_call(members[0], (member_weights, member_buffers), (batch,))
 
-    def hand_back(source: Batch) -> None:
+    def hand_back(stacked: Batch) -> None:
         for index, member in enumerate(members):
-            member.load_state_dict({n: w[index] for n, w in source.items()}, strict=False)
+            state = {name: weight[index] for name, weight in stacked.items()}
+            member.load_state_dict(state, strict=False)
 
     losses_of = torch.vmap(loss_of, randomness="different")
-    optimizers = [
-        _Adam(rate, [weight for name, weight in weights.items() if rate_of(name) == rate])
-        for rate in sorted(set(map(rate_of, weights)))
-    ]
+    weights_by_rate: dict[float, list[Tensor]] = {}
+    for name, weight in weights.items():
+        weights_by_rate.setdefault(rate_of(name), []).append(weight)
+    optimizers = [_Adam(rate, weights_by_rate[rate]) for rate in sorted(weights_by_rate)]
     best = {name: weight.detach().clone() for name, weight in weights.items()}
     best_loss = torch.full((len(members),), torch.inf)
-    curve, recent = [], []
+    check_every = max(1, steps // CHECKS)
+    curve = []
+    recent_losses = []  # the first member's, since the last check
     for step in progress(range(1, steps + 1), f"fitting {len(members)}"):
-        losses = losses_of(weights, buffers, next_batch())
+        losses = losses_of(weights, buffers, next_batch())  # [members]
         if not losses.isfinite().all():
             raise InputError(
                 f"the head's loss is not finite at step {step}. Lower its learning rates."
@@ -101,18 +109,17 @@ def fit_together(
         losses.sum().backward()
         for optimizer in optimizers:
             optimizer.step(rate_factor(step - 1, steps, steps // 20))
-        recent.append(losses[0].item())
-        if validation_loss and (step % max(1, steps // CHECKS) == 0 or step == steps):
+        recent_losses.append(losses[0].item())
+        if validation_loss and (step % check_every == 0 or step == steps):
             hand_back(weights)
             with torch.no_grad():
-                held_out = validation_loss()
+                held_out = validation_loss()  # [members]
                 improved = held_out < best_loss
                 best_loss[improved] = held_out[improved]
                 for name, weight in weights.items():
                     best[name][improved] = weight[improved]
-            curve.append(
-                {"step": step, "train": float(np.mean(recent)), "validation": held_out[0].item()}
-            )
-            recent = []
+            train_loss = float(np.mean(recent_losses))
+            curve.append({"step": step, "train": train_loss, "validation": held_out[0].item()})
+            recent_losses = []
     hand_back(best if validation_loss else weights)
     return curve

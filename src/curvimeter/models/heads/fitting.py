@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,8 +18,16 @@ from curvimeter.threads import blocks
 
 MAX_VALIDATION_TOKENS = 20_000
 Curve = list[dict[str, float]]
-# What one member sees in place of the real column, on the training and the validation tokens.
-Substitute = dict[str, tuple[Tensor, Tensor]]
+
+
+class StandIn(NamedTuple):
+    """What a member sees in place of a real column."""
+
+    train: Tensor
+    validation: Tensor
+
+
+Substitute = dict[str, StandIn]  # one member's, by column
 
 
 @dataclass(frozen=True)
@@ -41,36 +51,39 @@ def locate(head: Head, reference: Reference, features: Features) -> tuple[Tensor
 def locate_each(
     heads: Sequence[Head], reference: Reference, features: Features
 ) -> list[tuple[Tensor, Tensor]]:
-    """The heads share their inputs, which cost more than they do."""
+    """`locate` for several heads. They share their inputs, which cost more than the heads do."""
     by_head: list[list[Tensor]] = [[] for _ in heads]
     for rows in blocks(len(features), ROWS_AT_ONCE):
         inputs = reference.inputs_of(features[rows])
         for head, parts in zip(heads, by_head, strict=True):
             parts.append(head.coordinates(inputs))
-    return [
-        (torch.cat(parts), torch.cat([head.confidence(part) for part in parts]))
-        for head, parts in zip(heads, by_head, strict=True)
-    ]
+    located = []
+    for head, parts in zip(heads, by_head, strict=True):
+        confidences = [head.confidence(part) for part in parts]
+        located.append((torch.cat(parts), torch.cat(confidences)))
+    return located
 
 
 def _rows(column: Tensor, rows: np.ndarray) -> Tensor:
-    """NumPy's `take` copies whole rows, where torch's indexing goes entry by entry."""
+    """`column[rows]`, but faster: NumPy copies whole rows, where torch goes entry by entry."""
     return torch.from_numpy(column.numpy().take(rows, 0))
 
 
 class Fitter:
-    """Hidden states stay on disk, and each step reads the rows that it needs."""
+    """Fits heads on stored features. Hidden states stay on disk, and a step reads only its rows."""
 
     def __init__(
         self, reference: Reference, train: Features, validation: Features, settings: FitSettings
     ) -> None:
         self.reference, self.settings = reference, settings
-        self.splits = train, validation[:: len(validation) // MAX_VALIDATION_TOKENS + 1]
+        validation = validation[:: len(validation) // MAX_VALIDATION_TOKENS + 1]
+        self.splits = train, validation
         self.width = len(reference.hidden_mean)
-        self.validation = reference.inputs_of(self.splits[1])
+        self.validation = reference.inputs_of(validation)
         self.train = {
             "statistics": reference.statistics_of(train),
-            **{name: torch.from_numpy(train[name].copy()) for name in ("profile", "correct")},
+            "profile": torch.from_numpy(train["profile"].copy()),
+            "correct": torch.from_numpy(train["correct"].copy()),
         }
 
     def new_heads(self, kind: str, count: int, generator: np.random.Generator) -> list[Head]:
@@ -84,27 +97,30 @@ class Fitter:
         substitutes: Sequence[Substitute],
         generator: np.random.Generator,
     ) -> Curve:
-        settings, hidden = self.settings, np.asarray(self.splits[0]["hidden"])
+        """Fit the heads in place, each with its own substitutes. Returns the first one's curve."""
+        settings = self.settings
+        train, _ = self.splits
+        hidden = np.asarray(train["hidden"])  # [tokens, width]
 
         def next_batch() -> Batch:
+            # `rows` is [members, batch], and so each column is [members, batch, ...].
             rows = generator.integers(len(hidden), size=(len(heads), settings.batch))
             batch = {name: _rows(column, rows) for name, column in self.train.items()}
             for member, substitute in enumerate(substitutes):
-                for name, (column, _) in substitute.items():
-                    batch[name][member] = _rows(column, rows[member])
+                for name, (train_column, _) in substitute.items():
+                    batch[name][member] = _rows(train_column, rows[member])
             if kind != "fisher_rao":
-                states = torch.from_numpy(hidden[rows]).float()
-                batch["hidden"] = states.sub_(self.reference.hidden_mean).div_(
-                    self.reference.hidden_sd
-                )
+                states = torch.from_numpy(hidden[rows]).float()  # [members, batch, width]
+                states.sub_(self.reference.hidden_mean).div_(self.reference.hidden_sd)
+                batch["hidden"] = states
             return batch
 
         def validation_loss() -> Tensor:
-            losses = [
-                head.fit_loss(self.validation | {name: pair[1] for name, pair in own.items()})
-                for head, own in zip(heads, substitutes, strict=True)
-            ]
-            return torch.stack(losses)
+            losses = []
+            for head, substitute in zip(heads, substitutes, strict=True):
+                replaced = {name: column for name, (_, column) in substitute.items()}
+                losses.append(head.fit_loss(self.validation | replaced))
+            return torch.stack(losses)  # [members]
 
         def rate_of(name: str) -> float:
             fast = heads[0].learns_fast(name)
@@ -122,25 +138,37 @@ class Fitter:
     def flat_labels(self, count: int, generator: np.random.Generator) -> list[Substitute]:
         """Outcomes drawn afresh from a fitted diagonal head: as much signal, and no curvature."""
         teacher = self.fit_one("diagonal", generator)
-        chances = [locate(teacher, self.reference, split)[1].numpy() for split in self.splits]
+        train, validation = self.splits
+        _, train_chance = locate(teacher, self.reference, train)
+        _, validation_chance = locate(teacher, self.reference, validation)
 
-        def drawn(chance: np.ndarray) -> Tensor:
-            return torch.from_numpy(generator.random(len(chance)) < chance).float()
+        def drawn(chance: Tensor) -> Tensor:
+            return torch.from_numpy(generator.random(len(chance)) < chance.numpy()).float()
 
-        return [{"correct": (drawn(chances[0]), drawn(chances[1]))} for _ in range(count)]
+        return [
+            {"correct": StandIn(drawn(train_chance), drawn(validation_chance))}
+            for _ in range(count)
+        ]
 
     def _profile_controls(
         self, vocabulary: int, generator: np.random.Generator
     ) -> dict[str, list[Substitute]]:
+        """The Fisher–Rao head's controls, by role: flat profiles, and those of random logits."""
         typical = self.train["profile"].mean(0)
-        flat = [
-            surrogates.flat_profiles(s["profile"], typical) for s in (self.train, self.validation)
-        ]
-        entropies = [torch.from_numpy(split["entropy"].copy()) for split in self.splits]
-        random = [surrogates.gaussian_profiles(e, vocabulary, generator) for e in entropies]
+        flat = StandIn(
+            surrogates.flat_profiles(self.train["profile"], typical),
+            surrogates.flat_profiles(self.validation["profile"], typical),
+        )
+
+        def gaussian(split: Features) -> Tensor:
+            entropy = torch.from_numpy(split["entropy"].copy())
+            return surrogates.gaussian_profiles(entropy, vocabulary, generator)
+
+        train, validation = self.splits
+        random = StandIn(gaussian(train), gaussian(validation))
         return {
-            "nulls": [{"profile": (flat[0], flat[1])}] * self.settings.nulls,
-            "random_logits": [{"profile": (random[0], random[1])}] * self.settings.seeds,
+            "nulls": [{"profile": flat}] * self.settings.nulls,
+            "random_logits": [{"profile": random}] * self.settings.seeds,
         }
 
     def fit_branch(
@@ -155,12 +183,11 @@ class Fitter:
                 "nulls": self.flat_labels(self.settings.nulls, generator),
                 "without_distance": [{}],
             }
-        heads = {role: self.new_heads(kind, len(own), generator) for role, own in roles.items()}
+        heads = {role: self.new_heads(kind, len(group), generator) for role, group in roles.items()}
         for head in heads.get("without_distance", ()):
             assert isinstance(head, AnchoredHead)
             head.hide_distance()
-        members = [head for group in heads.values() for head in group]
-        curve = self.fit(
-            kind, members, [own for group in roles.values() for own in group], generator
-        )
+        members = list(chain.from_iterable(heads.values()))
+        substitutes = list(chain.from_iterable(roles.values()))
+        curve = self.fit(kind, members, substitutes, generator)
         return heads, curve

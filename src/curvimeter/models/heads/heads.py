@@ -28,7 +28,7 @@ class LossWeights:
 
 
 class Head(nn.Module):
-    metric: nn.Module
+    metric: AnchoredMetric | FisherMetric
 
     def coordinates(self, batch: Batch) -> Tensor:
         raise NotImplementedError
@@ -45,7 +45,7 @@ class Head(nn.Module):
         return 1.0
 
     def learns_fast(self, parameter: str) -> bool:
-        """Whether it takes the tenfold rate."""
+        """Whether the parameter of this name takes the metric's higher learning rate."""
         return False
 
 
@@ -93,7 +93,9 @@ class AnchoredHead(Head):
 
     def __init__(self, width: int, metric: AnchoredMetric, weights: LossWeights) -> None:
         super().__init__()
-        self.encoder, self.metric, self.weights = Encoder(width, len(AXES)), metric, weights
+        self.encoder = Encoder(width, len(AXES))
+        self.metric = metric
+        self.weights = weights
         self.register_buffer("anchor", torch.tensor(ANCHOR), persistent=False)
         scale = metric.INITIAL_SCALE
         self.log_scale = None if scale is None else nn.Parameter(torch.tensor(math.log(scale)))
@@ -126,10 +128,11 @@ class AnchoredHead(Head):
 
     def _cross_entropy(self, points: Tensor, correct: Tensor) -> Tensor:
         half = (self.squared_distance(points) / 2).clamp_min(1e-7)
-        return (correct * half - (1 - correct) * (-(-half).expm1()).log()).mean()
+        log_doubt = (-(-half).expm1()).log()  # ln(1 − confidence), where ln(confidence) is −half
+        return (correct * half - (1 - correct) * log_doubt).mean()
 
     def _axis_loss(self, points: Tensor, batch: Batch) -> Tensor:
-        """The first four axes follow their statistic, squashed; the last, the outcome."""
+        """The squared error of four axes from their statistics, and of the last from `correct`."""
         tied = (1.5 * batch["statistics"][..., :4]).sigmoid()
         errors = (points - torch.cat([tied, batch["correct"][..., None]], -1)) ** 2
         return (errors * self.encoder.visible[: len(AXES)]).sum(-1).mean()

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from tokenizers import Tokenizer
 
 from curvimeter.errors import InputError
 from curvimeter.geometry.riemann.curvature import scalar_curvature
+from curvimeter.geometry.riemann.learned import AnchoredMetric, FisherMetric
 from curvimeter.io.hub import ModelRef
 from curvimeter.io.paths import expanded
 from curvimeter.models.backbones.backbone import Backbone
@@ -26,17 +28,33 @@ from curvimeter.text import tokenizing
 from curvimeter.text.spelling import Spelling
 from curvimeter.text.window_store import PADDING, window_type
 
+_TEXT_IN_A_MESSAGE = "the text"
+
+
+class _Block(NamedTuple):
+    """As much of a passage as the model reads at once."""
+
+    offset: int  # of its first token, among the tokens of all passages
+    ids: list[int]  # any start token, its tokens, and a target for the last of them
+
 
 class Scorer:
-    """Made by `load_scorer`."""
+    """Scores text with a trained branch. `load_scorer` makes one.
+
+    `metric` is the learnt metric, which maps points `[..., 5]` to matrices `[..., 5, 5]`.
+    """
+
+    metric: AnchoredMetric | FisherMetric
 
     def __init__(
         self, checkpoint: Checkpoint, backbone: Backbone, tokenizer: Tokenizer, mixed: bool = False
     ) -> None:
-        self._checkpoint, self._tokenizer, self._mixed = checkpoint, tokenizer, mixed
+        self._checkpoint = checkpoint
+        self._tokenizer = tokenizer
+        self._mixed = mixed
         self._extractor = Extractor(backbone.to(best_device()))
         # The backbone hands its states over through a hook, which another thread would set off.
-        self._turn = threading.Lock()
+        self._backbone_lock = threading.Lock()
         self.metric = checkpoint.head.metric
 
     def score(self, text: str) -> pd.DataFrame:
@@ -52,45 +70,44 @@ class Scorer:
 
     def score_passages(self, texts: Sequence[str]) -> pd.DataFrame:
         """`score` for many texts at once, with each token's `document` and `position`."""
-        if isinstance(texts, str) or not (ids := list(map(self._encoded, texts))):
+        passages = [] if isinstance(texts, str) else [self._encoded(text) for text in texts]
+        if not passages:
             raise InputError("there are no passages. Give a list of texts.")
         spelling = Spelling(self._tokenizer)
         for text in texts:
             spelling.watch(text)
-        spelling.check("the text")
-        length, token = self._checkpoint.model["window"], self._checkpoint.model.get("start_token")
-        start = [] if token is None else [token]
-        # A block's last token is read here, not only predicted, so it needs a place in the context.
-        step = length - 1 if start and length == self._extractor.backbone.context else length
-        sizes = np.array(list(map(len, ids)))
-        firsts = sizes.cumsum() - sizes
-        blocks = [  # where each begins, and its tokens with a target for the last
-            (first + at, [*start, *own[at : at + step], *(own[at + step : at + step + 1] or [0])])
-            for first, own in zip(firsts, ids, strict=True)
-            for at in range(0, len(own), step)
-        ]
-        blocks.sort(key=lambda block: -len(block[1]))  # so that little padding is read
-        surprisal, tables = np.full(sizes.sum() + 1, np.nan, np.float32), []
-        opening = np.full_like(surprisal, np.nan)
+        spelling.check(_TEXT_IN_A_MESSAGE)
+
+        start_token = self._checkpoint.model.get("start_token")
+        start = [] if start_token is None else [start_token]
+        sizes = np.array([len(ids) for ids in passages])
+        offsets = sizes.cumsum() - sizes
+        blocks = self._blocks(passages, offsets, start)
+
+        # A state predicts the next token, so the last one needs a spare entry.
+        surprisal = np.full(sizes.sum() + 1, np.nan, np.float32)
+        surprisal_after_start = np.full_like(surprisal, np.nan)
+        tables = []
         device = self._extractor.backbone.device.type
-        with self._turn, torch.autocast(device, torch.bfloat16, self._mixed):
+        with self._backbone_lock, torch.autocast(device, torch.bfloat16, self._mixed):
             for features in self._features(blocks):
                 rows = features["document"] + features["position"].astype(int) - len(start)
-                read = features["position"] >= len(start)
-                surprisal[rows[read] + 1] = features["surprisal"][read]
-                opening[rows[~read] + 1] = features["surprisal"][~read]
-                tables.append(self._rows(features[read]).set_index(rows[read]))
-        surprisal[firsts] = opening[firsts]
-        flat = np.concatenate(ids)
-        used, place = np.unique(flat, return_inverse=True)
-        head = {
-            "document": np.arange(len(ids)).repeat(sizes),
-            "position": np.arange(len(flat)) - firsts.repeat(sizes),
-            "token": np.array(tokenizing.token_texts(self._tokenizer, used), object)[
-                place
-            ].tolist(),
+                is_text = features["position"] >= len(start)
+                surprisal[rows[is_text] + 1] = features["surprisal"][is_text]
+                surprisal_after_start[rows[~is_text] + 1] = features["surprisal"][~is_text]
+                tables.append(self._rows(features[is_text]).set_index(rows[is_text]))
+        # A passage's first token does not follow the passage before it.
+        surprisal[offsets] = surprisal_after_start[offsets]
+
+        all_ids = np.concatenate(passages)
+        distinct, place_in_distinct = np.unique(all_ids, return_inverse=True)
+        distinct_texts = np.array(tokenizing.token_texts(self._tokenizer, distinct), object)
+        tokens = {
+            "document": np.arange(len(passages)).repeat(sizes),
+            "position": np.arange(len(all_ids)) - offsets.repeat(sizes),
+            "token": distinct_texts[place_in_distinct].tolist(),
         }
-        return pd.DataFrame(head).join(pd.concat(tables)).assign(surprisal=surprisal[:-1])
+        return pd.DataFrame(tokens).join(pd.concat(tables)).assign(surprisal=surprisal[:-1])
 
     def summarise(self, texts: Sequence[str]) -> pd.DataFrame:
         """A row a passage: its opening, `tokens`, median curvature and mean scores."""
@@ -104,47 +121,67 @@ class Scorer:
 
     def _encoded(self, text: str) -> list[int]:
         tokenizing.check_text(text)
-        pieces = (tokenizing.encode(self._tokenizer, piece) for piece in tokenizing.pieces(text))
-        if not (ids := [token for piece in pieces for token in piece]):
+        ids = []
+        for piece in tokenizing.pieces(text):
+            ids += tokenizing.encode(self._tokenizer, piece)
+        if not ids:
             raise InputError("the text is empty. Give some to score.")
         return ids
 
-    def _features(self, blocks: list[tuple[int, list[int]]]) -> Iterator[Features]:
-        """Of blocks from the longest down. `document` holds where each begins."""
-        at = 0
+    def _blocks(
+        self, passages: list[list[int]], offsets: np.ndarray, start: list[int]
+    ) -> list[_Block]:
+        """Cut the passages to the model's window. The longest come first, to spare padding."""
+        window = self._checkpoint.model["window"]
+        # A block's last token is read here, not only predicted, so it needs a place in the context.
+        step = window - 1 if start and window == self._extractor.backbone.context else window
+        blocks = []
+        for offset, ids in zip(offsets, passages, strict=True):
+            for first in range(0, len(ids), step):
+                end = first + step
+                target = ids[end] if end < len(ids) else 0
+                blocks.append(_Block(offset + first, [*start, *ids[first:end], target]))
+        return sorted(blocks, key=lambda block: -len(block.ids))
+
+    def _features(self, blocks: list[_Block]) -> Iterator[Features]:
+        """The features of blocks that come longest first. `document` holds a block's offset."""
+        done = 0
         with progress(None, "scoring", total=len(blocks)) as bar:
-            while at < len(blocks):
-                length = len(blocks[at][1]) - 1
-                batch = blocks[at : at + max(1, TOKENS_AT_ONCE // length)]
+            while done < len(blocks):
+                length = len(blocks[done].ids) - 1
+                batch = blocks[done : done + max(1, TOKENS_AT_ONCE // length)]
                 windows = np.zeros(len(batch), window_type(length))
-                windows["ids"], at = PADDING, at + len(batch)
-                for row, (first, ids) in enumerate(batch):
-                    windows["document"][row], windows["ids"][row, : len(ids)] = first, ids
+                windows["ids"] = PADDING
+                for row, block in enumerate(batch):
+                    windows["document"][row] = block.offset
+                    windows["ids"][row, : len(block.ids)] = block.ids
                 yield from self._extractor.features(windows)
+                done += len(batch)
                 bar.update(len(batch))
 
     @torch.autocast("cpu", enabled=False)
     def _rows(self, features: Features) -> pd.DataFrame:
+        """The columns of `score` that come from a token's state."""
         checkpoint = self._checkpoint
         points, confidence = locate(checkpoint.head, checkpoint.reference, features)
+        coordinates = {f"x{axis}": values for axis, values in enumerate(points.numpy().T, 1)}
+        curvature = scalar_curvature(self.metric, points).numpy()
+        distances = checkpoint.reference.distances_of(features)
         quantiles = checkpoint.distance_quantiles.numpy()
         return pd.DataFrame(
             {
-                **{f"x{axis}": values for axis, values in enumerate(points.numpy().T, 1)},
+                **coordinates,
                 "confidence": confidence.numpy(),
                 "softmax_confidence": features["profile"][:, 0].copy(),
-                "curvature": scalar_curvature(self.metric, points).numpy()
-                * checkpoint.squared_median_distance,
-                "ood_score": np.interp(
-                    checkpoint.reference.distances_of(features),
-                    quantiles,
-                    np.linspace(0, 1, len(quantiles)),
-                ),
+                "curvature": curvature * checkpoint.squared_median_distance,
+                "ood_score": np.interp(distances, quantiles, np.linspace(0, 1, len(quantiles))),
             }
         )
 
 
-def load_scorer(checkpoint: str | os.PathLike[str], model: str | None = None) -> Scorer:
+def load_scorer(
+    checkpoint: str | os.PathLike[str], model: str | os.PathLike[str] | None = None
+) -> Scorer:
     """Open a branch's `checkpoint.safetensors`, or its folder.
 
     A trained backbone is inside the checkpoint. A frozen one is loaded at the revision that the
@@ -154,7 +191,8 @@ def load_scorer(checkpoint: str | os.PathLike[str], model: str | None = None) ->
     path = path / "checkpoint.safetensors" if path.is_dir() else path
     stored = Checkpoint.load(path, with_backbone=True)
     described = stored.model
-    precision, trained = described["precision"], "config" in described
+    precision = described["precision"]
+    trained = "config" in described
     # A checkpoint without this key is older, and its precision may not be the one that was used.
     if "start_token" not in described and precision != "float32":
         precision = "float32" if trained else resolve_precision("auto")
@@ -169,28 +207,33 @@ def load_scorer(checkpoint: str | os.PathLike[str], model: str | None = None) ->
     reference = (
         ModelRef(str(model)) if model else ModelRef(described["name"], described["revision"])
     )
+    # A study names a local model from its root, which is four levels above a checkpoint.
     in_study = Path(os.path.normpath(path.absolute() / "../../../.." / reference.name))
     if not (model or reference.revision) and in_study.is_dir():
         reference = ModelRef(str(in_study))
     backbone = Backbone.pretrained(reference, precision)
     tokenizer = tokenizing.load_tokenizer(reference.file("tokenizer.json"))
-    if changed := _what_changed(stored, backbone, tokenizer):
-        raise InputError(
-            f"{reference.name} is not the model that {path} was trained on: its {changed}. "
-            f"Use {described['name']} as it was, or train the head again."
-        )
+    _check_same_model(stored, path, reference, backbone, tokenizer)
     return Scorer(stored, backbone, tokenizer)
 
 
-def _what_changed(stored: Checkpoint, backbone: Backbone, tokenizer: Tokenizer) -> str | None:
-    """A checkpoint without digests can vouch only for the sizes."""
-    weights, words = stored.model.get("weights"), stored.model.get("tokenizer_digest")
+def _check_same_model(
+    stored: Checkpoint, path: Path, reference: ModelRef, backbone: Backbone, tokenizer: Tokenizer
+) -> None:
+    """Refuse a model other than the head's. A checkpoint without digests tells only by sizes."""
+    stored_weights = stored.model.get("weights")
+    stored_tokenizer = stored.model.get("tokenizer_digest")
     if backbone.width != len(stored.reference.hidden_mean):
-        return "width differs"
-    if weights and weights != weights_digest(backbone):
-        return "weights differ"
-    if tokenizer.get_vocab_size() != stored.model["vocabulary"] or (
-        words and words != tokenizing.tokenizer_digest(tokenizer)
+        cause = "its width differs"
+    elif stored_weights and stored_weights != weights_digest(backbone):
+        cause = "its weights differ"
+    elif tokenizer.get_vocab_size() != stored.model["vocabulary"] or (
+        stored_tokenizer and stored_tokenizer != tokenizing.tokenizer_digest(tokenizer)
     ):
-        return "tokenizer differs"
-    return None
+        cause = "its tokenizer differs"
+    else:
+        return
+    raise InputError(
+        f"{reference.name} is not the model that {path} was trained on: {cause}. "
+        f"Use {stored.model['name']} as it was, or train the head again."
+    )

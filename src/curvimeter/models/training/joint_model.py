@@ -18,7 +18,9 @@ REFERENCE_TOKENS_A_DIMENSION = 4
 class JointModel(nn.Module):
     def __init__(self, backbone: Backbone, head: Head, bfloat16: bool) -> None:
         super().__init__()
-        self.backbone, self.head, self.reference = backbone, head, Reference(backbone.width)
+        self.backbone = backbone
+        self.head = head
+        self.reference = Reference(backbone.width)
         self.mixed_precision = bfloat16
 
     def backbone_precision(self) -> torch.autocast:
@@ -28,33 +30,33 @@ class JointModel(nn.Module):
 
     def forward(self, ids: np.ndarray) -> Tensor:
         """The next-token loss and the head's loss, each summed over the predictions."""
+        # `inputs` and `valid` are [batch, length]. `targets` is [rows], a row a real prediction.
         inputs, valid, targets = unpadded(ids, self.backbone.device)
-        parts: dict[int, Columns] = {}
+        statistics: dict[int, Columns] = {}  # by chunk
 
-        def chunk_loss(rows: Tensor, wanted: Tensor, index: int) -> Tensor:
-            logits = to_logits(rows).float()
-            if index not in parts:  # the backward pass calls this again
-                parts[index] = logit_statistics(logits, wanted)
-            return nn.functional.cross_entropy(logits, wanted, reduction="sum")
+        def chunk_loss(states: Tensor, chunk_targets: Tensor, index: int) -> Tensor:
+            logits = to_logits(states).float()  # [chunk's rows, vocabulary]
+            if index not in statistics:  # the backward pass calls this again
+                statistics[index] = logit_statistics(logits, chunk_targets)
+            return nn.functional.cross_entropy(logits, chunk_targets, reduction="sum")
 
         with self.backbone_precision():
-            hidden = self.backbone.hidden_states(inputs)[valid]
+            hidden = self.backbone.hidden_states(inputs)[valid]  # [rows, width]
             to_logits = self.backbone.logit_function(centred=True)
-            step = 2 * self.backbone.rows_at_once
+            chunk_rows = 2 * self.backbone.rows_at_once
+            chunks = zip(hidden.split(chunk_rows), targets.split(chunk_rows), strict=True)
             # Recomputed in the backward pass, so that only one chunk's logits exist at a time.
-            next_token = sum(
-                checkpoint(chunk_loss, rows, wanted, index, use_reentrant=False)
-                for index, (rows, wanted) in enumerate(
-                    zip(hidden.split(step), targets.split(step), strict=True)
-                )
+            next_token_loss = sum(
+                checkpoint(chunk_loss, states, chunk_targets, index, use_reentrant=False)
+                for index, (states, chunk_targets) in enumerate(chunks)
             )
         with torch.autocast(hidden.device.type, enabled=False):
-            columns = with_context(list(parts.values()), valid) | {"hidden": hidden.float()}
-            of_head = self.head(self.reference.inputs(columns)) * len(targets)
-            return torch.stack([torch.as_tensor(next_token), of_head])
+            columns = with_context(list(statistics.values()), valid) | {"hidden": hidden.float()}
+            head_loss = self.head(self.reference.inputs(columns)) * len(targets)
+            return torch.stack([torch.as_tensor(next_token_loss), head_loss])  # [2]
 
     def refresh_reference(self, train: np.ndarray) -> None:
-        """The states drift as the backbone learns, and the head's inputs are measured by them."""
+        """Fit the reference again, since the states drift as the backbone learns."""
         sample = first_tokens(train, max(1024, REFERENCE_TOKENS_A_DIMENSION * self.backbone.width))
         self.eval()
         with self.backbone_precision():

@@ -22,8 +22,10 @@ from curvimeter.models.training.joint_model import JointModel
 from curvimeter.progress import progress
 from curvimeter.text.window_store import first_tokens, predictions_in
 
-WEIGHT_DECAY, MAX_GRADIENT_NORM = 0.01, 1.0
-VALIDATION_TOKENS, REFERENCE_EVERY = 4096, 512
+WEIGHT_DECAY = 0.01
+MAX_GRADIENT_NORM = 1.0
+VALIDATION_TOKENS = 4096
+REFERENCE_EVERY = 512  # steps
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ def _epoch_order(windows: int, seed: int, epoch: int) -> np.ndarray:
 
 class Trainer:
     def __init__(self, model: JointModel, settings: TrainingSettings, state_path: Path) -> None:
-        self.model, self.settings, self.state_path = model, settings, state_path
+        self.model = model
+        self.settings = settings
+        self.state_path = state_path
         self.accelerator = Accelerator(
             mixed_precision="no",  # the model sets its own, whatever the environment says
             # Cross-attention, an image tower or an expert that no token chose gets no gradient.
@@ -60,8 +64,8 @@ class Trainer:
             groups.setdefault((rate, decay), []).append(weight)
         self.optimizer = torch.optim.AdamW(
             [
-                {"params": p, "peak": rate, "weight_decay": decay}
-                for (rate, decay), p in groups.items()
+                {"params": weights, "peak": rate, "weight_decay": decay}
+                for (rate, decay), weights in groups.items()
             ],
             fused=True,
         )
@@ -72,81 +76,90 @@ class Trainer:
         self.parallel = self.accelerator.prepare_model(model)
 
     def train(self, train: np.ndarray, validation: np.ndarray) -> None:
-        settings, quiet = self.settings, not self.accelerator.is_main_process
+        """Take the steps that remain, saving the state at every checkpoint."""
+        settings = self.settings
+        quiet = not self.accelerator.is_main_process
         held_out = first_tokens(validation, VALIDATION_TOKENS)
-        recent = []
+        recent_losses = []  # a [2] for each step since the last checkpoint
         steps = range(self.step, settings.steps)
         for step in progress(
             steps, "training", initial=self.step, total=settings.steps, disable=quiet
         ):
+            # The states drift fastest at first, so also at steps 0, 1, 2, 4, 8 and so on.
             if step.bit_count() <= 1 or step % REFERENCE_EVERY == 0:
                 self.model.refresh_reference(train)
             if step == 0:
                 self._record(held_out, None)
-            recent.append(self._take_step(train))
+            recent_losses.append(self._take_step(train))
             self.step += 1
             if self.step % settings.checkpoint_every == 0 or self.step == settings.steps:
-                self._record(held_out, np.mean(recent, axis=0))
+                self._record(held_out, np.mean(recent_losses, axis=0))
                 self._save()
-                recent = []
+                recent_losses = []
+
+    def _next_batch(self, train: np.ndarray) -> np.ndarray:
+        """This step's windows, for all processes together."""
+        settings = self.settings
+        rows = []
+        for place in range(self.step * settings.batch, (self.step + 1) * settings.batch):
+            epoch, place_in_epoch = divmod(place, len(train))
+            rows.append(_epoch_order(len(train), settings.seed, epoch)[place_in_epoch])
+        return train[rows]
 
     def _take_step(self, train: np.ndarray) -> np.ndarray:
+        """Update the weights once. Returns the mean next-token loss and the head's."""
         settings, accelerator = self.settings, self.accelerator
-        places = range(self.step * settings.batch, (self.step + 1) * settings.batch)
-        rows = [
-            _epoch_order(len(train), settings.seed, p // len(train))[p % len(train)] for p in places
-        ]
-        batch = train[rows]
+        batch = self._next_batch(train)
         predictions = int(predictions_in(batch).sum())
-        starts = range(0, settings.batch, settings.micro_batch)
-        own = starts[accelerator.process_index :: accelerator.num_processes]
+        all_starts = range(0, settings.batch, settings.micro_batch)
+        starts_here = all_starts[accelerator.process_index :: accelerator.num_processes]
         self.model.train()
         total = torch.zeros(2, device=accelerator.device)
-        for start in own:
-            torch.manual_seed(
-                int(np.random.default_rng([settings.seed, self.step, start, 1]).integers(2**62))
-            )
-            with nullcontext() if start == own[-1] else accelerator.no_sync(self.parallel):
-                losses = (
-                    self.parallel(batch["ids"][start : start + settings.micro_batch]) / predictions
-                )
+        for start in starts_here:
+            dropout_stream = np.random.default_rng([settings.seed, self.step, start, 1])
+            torch.manual_seed(int(dropout_stream.integers(2**62)))
+            ids = batch["ids"][start : start + settings.micro_batch]  # [micro_batch, window + 1]
+            is_last = start == starts_here[-1]
+            with nullcontext() if is_last else accelerator.no_sync(self.parallel):
+                losses = self.parallel(ids) / predictions  # [2]
                 # Gradients are averaged over processes, and these losses are shares of a sum.
                 accelerator.backward(losses.sum() * accelerator.num_processes)
             total += losses.detach()
         total = accelerator.reduce(total, "sum")
         norm = accelerator.clip_grad_norm_(self.model.parameters(), MAX_GRADIENT_NORM)
-        self._require_finite(
-            {"next-token loss": total[0], "head's loss": total[1], "gradient": norm}, self.step + 1
-        )
+        self._require_finite(total[0], self.step + 1, cause="the next-token loss")
+        self._require_finite(total[1], self.step + 1, cause="the head's loss")
+        self._require_finite(norm, self.step + 1, cause="the gradient")
+        factor = rate_factor(self.step, settings.steps, settings.warmup_steps)
         for group in self.optimizer.param_groups:
-            group["lr"] = group["peak"] * rate_factor(
-                self.step, settings.steps, settings.warmup_steps
-            )
+            group["lr"] = group["peak"] * factor
         self.optimizer.step()
         self.optimizer.zero_grad()
         return np.asarray(total.cpu().numpy())
 
-    def _require_finite(self, values: dict[str, torch.Tensor], step: int) -> None:
-        for cause, value in values.items():
-            if not value.isfinite():
-                kept = (
-                    f"The last good checkpoint is {self.state_path}. "
-                    if self.state_path.exists()
-                    else ""
-                )
-                raise InputError(
-                    f"the {cause} is not finite at step {step}. {kept}"
-                    f"Lower {setting('training.learning_rate')}, or set {setting('model.precision')} to float32."
-                )
+    def _require_finite(self, value: torch.Tensor, step: int, cause: str) -> None:
+        if value.isfinite():
+            return
+        message = f"{cause} is not finite at step {step}."
+        if self.state_path.exists():
+            message = f"{message} The last good checkpoint is {self.state_path}."
+        raise InputError(
+            f"{message} Lower {setting('training.learning_rate')}, "
+            f"or set {setting('model.precision')} to float32."
+        )
 
     @torch.no_grad()
     def _record(self, held_out: np.ndarray, train_losses: np.ndarray | None) -> None:
+        """Add this step's row to the loss curve."""
         self.model.eval()
         torch.manual_seed(self.settings.seed)
         size = self.settings.micro_batch
-        sums = [self.model(held_out["ids"][at : at + size]) for at in range(0, len(held_out), size)]
-        losses = torch.stack(sums).sum(0) / int(predictions_in(held_out).sum())
-        self._require_finite({"held-out loss": losses.sum()}, self.step)
+        sums = [
+            self.model(held_out["ids"][start : start + size])
+            for start in range(0, len(held_out), size)
+        ]
+        losses = torch.stack(sums).sum(0) / int(predictions_in(held_out).sum())  # [2]
+        self._require_finite(losses.sum(), self.step, cause="the held-out loss")
         row = {
             "step": self.step,
             "validation": losses.sum().item(),
@@ -171,7 +184,9 @@ class Trainer:
         tensors, description = checkpoints.load_tensors(self.state_path)
         checkpoints.restore(self.model, checkpoints.under("model", tensors), self.state_path)
         if len(tensors) != description.get("tensors", len(tensors)):
-            raise checkpoints.damaged(self.state_path, "it lacks part of the optimizer's state")
+            raise checkpoints.damaged(
+                self.state_path, cause="it lacks part of the optimizer's state"
+            )
         state = self.optimizer.state_dict()
         for name, moment in checkpoints.under("optimizer", tensors).items():
             index, kind = name.split(".")
