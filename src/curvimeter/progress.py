@@ -7,21 +7,25 @@ from typing import Any
 
 from tqdm import tqdm
 
-_sole: list[object] = []
+_sole_bars: list[str] = []  # the labels of the open bars that silence all others
 
 
 def progress(items: Iterable[Any] | None, label: str, **options: Any) -> Any:
     """A tqdm bar that stays silent for quick work and updates rarely when not on a terminal."""
-    interval, delay = 0.5 if sys.stderr.isatty() else 15, float("inf") if _sole else 3
+    interval = 0.5 if sys.stderr.isatty() else 15
+    delay = float("inf") if _sole_bars else 3
     return tqdm(items, desc=label, delay=delay, mininterval=interval, maxinterval=60, **options)
 
 
 @contextmanager
 def sole_progress(label: str, total: int) -> Iterator[Any]:
-    """A bar over several steps, whose own bars stay silent."""
+    """A bar over several steps. If there are more than two, their own bars stay silent."""
+    silences_others = total > 2
     with progress(None, label, total=total) as bar:
-        _sole.extend(several := [label] * (total > 2))
+        if silences_others:
+            _sole_bars.append(label)
         try:
             yield bar
         finally:
-            del _sole[: len(several)]
+            if silences_others:
+                _sole_bars.remove(label)

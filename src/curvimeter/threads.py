@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 def thread_count(threads: int | None) -> int:
-    """A caller's choice, or every core."""
+    """The number of threads that the caller chose, or else one for every core."""
     if threads is not None:
         return whole_number("threads", threads, 1)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -31,7 +31,7 @@ def run_threaded(
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """For our own threads to share out products, whose sums then do not depend on their number."""
+    """Keep BLAS to one thread, so that its sums do not depend on how many threads we run."""
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1, "blas"):
@@ -39,4 +39,5 @@ def serial_blas() -> Iterator[None]:
 
 
 def blocks(count: int, size: int) -> list[slice]:
-    return [slice(at, min(at + size, count)) for at in range(0, count, size)]
+    """Slices that cover `range(count)`, each of at most `size`."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

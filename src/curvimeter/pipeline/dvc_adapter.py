@@ -17,6 +17,7 @@ from curvimeter.pipeline.withheld import is_withheld
 
 
 def write_fingerprints(jobs: Collection[Job]) -> None:
+    """Write each job's fingerprint for DVC to depend on, and remove those of former jobs."""
     if re.search("[{}]", str(Path.cwd())):
         from dvc.config import Config
 
@@ -46,20 +47,31 @@ def _command() -> list[str]:
     import psutil
 
     parents = (parent.cmdline() for parent in psutil.Process().parents()[:3])
-    return next((words for words in parents if {"repro", "exp"} & {*words}), [])
+    for words in parents:
+        if "repro" in words or "exp" in words:
+            return words
+    return []
 
 
 def is_forcing() -> bool:
-    return any(
-        re.fullmatch(r"-[A-Za-z]*f[A-Za-z]*|--force.*|--no-run-cache", w) for w in _command()
-    )
+    """Whether DVC was told to run stages that it would skip or restore."""
+    forcing_flag = re.compile(r"-[A-Za-z]*f[A-Za-z]*|--force.*|--no-run-cache")
+    return any(forcing_flag.fullmatch(word) for word in _command())
 
 
 def check_allow_missing(jobs: Collection[Job]) -> None:
-    """DVC would delete a pulled job's other results to make its withheld one, and then fail."""
-    lacking = [job for job in jobs if any(is_withheld(job, file) for file in job.stage.files)]
-    absent = [path for job in lacking for _, path in receipts.absent_sources(job)]
-    if absent and (words := _command()) and not any("--allow" in word for word in words):
+    """Ask for `--allow-missing` if a withheld result cannot be made here.
+
+    DVC would delete a pulled job's other results to make its withheld one, and then fail.
+    """
+    absent = []
+    for job in jobs:
+        if any(is_withheld(job, file) for file in job.stage.files):
+            absent += [path for _, path in receipts.absent_sources(job)]
+    if not absent:
+        return
+    words = _command()
+    if words and not any("--allow" in word for word in words):
         raise InputError(
             f"{absent[0]} is not here, and the results that hold its text were withheld. "
             "Add --allow-missing to this DVC command."
@@ -67,7 +79,7 @@ def check_allow_missing(jobs: Collection[Job]) -> None:
 
 
 def push_everything(remote: str) -> int:
-    """Withheld files too. Returns how many the remote did not have."""
+    """Push every result, withheld ones too. Returns how many files the remote did not have."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo, lock_repo
 
@@ -90,7 +102,10 @@ def commit_finished(jobs: Mapping[str, Job]) -> None:
     done = [name for name, job in jobs.items() if receipts.holds(job)]
     if not (done and Path(".dvc").is_dir()):
         return
-    done += ["fingerprints", *["headlines"] * (len(done) == len(jobs))]
+    all_are_done = len(done) == len(jobs)
+    done.append("fingerprints")
+    if all_are_done:
+        done.append("headlines")
     try:
         write_fingerprints(jobs.values())
         with Repo(".") as repo, lock_repo(repo):
@@ -112,8 +127,11 @@ def forget(names: Collection[str]) -> None:
     """Take jobs out of the lock file, so that `dvc push` leaves their results alone."""
     from ruamel.yaml import YAML
 
-    if (lock := Path("dvc.lock")).exists():
+    lock = Path("dvc.lock")
+    if lock.exists():
         content = YAML().load(lock)
-        content["stages"] = {n: own for n, own in content["stages"].items() if n not in names}
+        content["stages"] = {
+            name: entry for name, entry in content["stages"].items() if name not in names
+        }
         with replacing(lock) as temporary:
             YAML().dump(content, temporary)

@@ -16,15 +16,17 @@ def digest(text: str) -> str:
 
 
 def visible_files(folder: Path) -> list[Path]:
-    """Relative to it, and in order."""
+    """The files below a folder that are not hidden, relative to it and in order."""
     names = sorted(file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
     return [name for name in names if not any(part[0] == "." for part in name.parts)]
 
 
 def hash_path(path: Path, cached: bool = True) -> str | None:
-    """None if nothing is there. Hidden files in a folder do not count."""
+    """The hash of a file or of a folder's visible files, or None if nothing is there."""
     if path.is_dir():
-        lines = (f"{n.as_posix()}\0{hash_path(path / n, cached)}\n" for n in visible_files(path))
+        lines = (
+            f"{name.as_posix()}\0{hash_path(path / name, cached)}\n" for name in visible_files(path)
+        )
         return digest("".join(lines))
     if not path.is_file():
         return None
@@ -47,7 +49,7 @@ def hash_file(path: Path, algorithm: str = "sha256") -> str:
 
 
 def save_hashes() -> None:
-    """For later processes. It is a step of its own, since a dry run writes nothing."""
+    """Keep the large files' hashes for later processes. A dry run leaves this step out."""
     with suppress(OSError):
-        for state, found in _of_large_files.items():
-            write_if_changed(CACHE / state, found)
+        for state, file_hash in _of_large_files.items():
+            write_if_changed(CACHE / state, file_hash)

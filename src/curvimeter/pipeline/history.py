@@ -27,12 +27,16 @@ class Entry(Record):
 
 
 def remember(job: Job) -> Path | None:
-    """Gives the entry's file, unless the results are not as their receipt has them."""
+    """Write an entry for the job's results and return its file, if they match their receipt."""
     receipt = receipts.receipt_of(job)
     outputs = {name: hash_path(path) for name, path in job.outputs.items()}
-    if not receipt or any(not own or own != receipt.outputs.get(n) for n, own in outputs.items()):
+    if not receipt:
         return None
-    file, text = _entry_file(job, receipt.conditions), job.receipt.read_text()
+    for name, output_hash in outputs.items():
+        if not output_hash or output_hash != receipt.outputs.get(name):
+            return None
+    file = _entry_file(job, receipt.conditions)
+    text = job.receipt.read_text()
     if not (file.exists() and Entry.load(file).receipt == text):
         files = {name: hash_file(path, "md5") for name, path in _files(job).items()}
         with replacing(file) as temporary:
@@ -42,12 +46,14 @@ def remember(job: Job) -> Path | None:
 
 def keep(job: Job) -> Path | None:
     """Make its results restorable. Gives their entry's file, as `remember` does."""
-    if not (file := remember(job)):
+    file = remember(job)
+    if not file:
         return None
     paths = _files(job)
     # DVC has them already, unless the run that made them was killed.
     for name, md5 in Entry.load(file).files.items():
-        if not (kept := _in_cache(md5)).exists():
+        kept = _in_cache(md5)
+        if not kept.exists():
             with replacing(kept) as temporary:
                 shutil.copyfile(paths[name], temporary)
                 temporary.chmod(0o444)
@@ -55,19 +61,20 @@ def keep(job: Job) -> Path | None:
 
 
 def set_aside(job: Job) -> None:
-    """Before a run that may replace its results, since both tools delete those first."""
+    """Keep the job's results for `put_back`, since both tools delete them before a run."""
     if file := keep(job):
         write_if_changed(job.own_file(FOLDER) / _DISPLACED, file.name)
 
 
 def find(job: Job, conditions: receipts.Conditions) -> Entry | None:
+    """The entry of a run under these conditions, if it can still be restored."""
     entry = _loaded(_entry_file(job, conditions))
     # A receipt that names a fault never holds, and its job must really run.
     return entry if entry and not json.loads(entry.receipt).get("fault") else None
 
 
 def restore(job: Job) -> bool:
-    """Put in place what today's conditions gave before, if anything."""
+    """Put in place what today's conditions gave before. Returns whether there was any."""
     if not job.own_file(FOLDER).exists():
         return False
     entry = find(job, receipts.conditions(job))
@@ -88,18 +95,22 @@ def put_back(jobs: Iterable[Job]) -> list[str]:
 
 
 def _loaded(file: Path) -> Entry | None:
-    """None too if `dvc gc` has dropped one of its files."""
-    entry = Entry.load(file) if file.exists() else None
-    return entry if entry and all(_in_cache(md5).exists() for md5 in entry.files.values()) else None
+    """The entry in `file`, or None if there is none or `dvc gc` has dropped one of its files."""
+    if not file.exists():
+        return None
+    entry = Entry.load(file)
+    return entry if all(_in_cache(md5).exists() for md5 in entry.files.values()) else None
 
 
 def _place(job: Job, entry: Entry) -> bool:
+    """Copy the entry's files out of DVC's cache. Returns False if the cache is damaged."""
     with staging(job) as folder:
         for name, md5 in entry.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(_in_cache(md5), folder / name)
-        found = {name: hash_path(folder / path.name) for name, path in job.outputs.items()}
-        if is_whole := found == entry.outputs:  # or the cache is damaged
+        hashes = {name: hash_path(folder / path.name) for name, path in job.outputs.items()}
+        is_whole = hashes == entry.outputs
+        if is_whole:
             place(job, folder, entry.receipt)
     return is_whole
 
@@ -109,15 +120,17 @@ def _entry_file(job: Job, conditions: receipts.Conditions) -> Path:
 
 
 def _files(job: Job) -> dict[str, Path]:
+    """Every file of the job's outputs, by its path from the outputs' folder."""
     files = {}
     for output in job.outputs.values():
-        for path in [output / name for name in visible_files(output)] or [output]:
+        inside = [output / name for name in visible_files(output)]
+        for path in inside or [output]:
             files[path.relative_to(output.parent).as_posix()] = path
     return files
 
 
 def _in_cache(md5: str) -> Path:
-    """As "Structure of the cache directory" in DVC's manual lays it out."""
+    """A file's place in DVC's cache, as "Structure of the cache directory" in its manual says."""
     return _cache_folder(Path.cwd()) / "files" / "md5" / md5[:2] / md5[2:]
 
 

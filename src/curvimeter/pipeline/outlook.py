@@ -12,26 +12,34 @@ from curvimeter.pipeline.jobs import Job
 from curvimeter.pipeline.settings import NamesModel
 
 _PLAN = Path("results/.history/plan")
-_RESTORED, _WAITING = "restored from DVC's cache", "only if an input comes out different"
+_RESTORED = "restored from DVC's cache"
+_WAITING = "only if an input comes out different"
 _USUAL_WEIGHTS = 350e6  # bytes, for a model that is not here yet
 _SHOWN = 4
 
 
 def why_stale(job: Job, inputs: bool = True) -> str:
-    found = list(receipts.differences(job, inputs=inputs))
-    return "; ".join(found[:2]) + f"; and {len(found) - 2} more" * (len(found) > 2)
+    """The first reasons why the job's receipt does not hold. Empty if it does."""
+    reasons = list(receipts.differences(job, inputs=inputs))
+    if len(reasons) > 2:
+        reasons = [*reasons[:2], f"and {len(reasons) - 2} more"]
+    return "; ".join(reasons)
 
 
 def describe(running: Sequence[Job], forced: Collection[str], cores: int) -> str:
-    """`running` are the jobs that may run, each after those that it depends on."""
+    """The plan as text. `running` are the jobs that may run, each after those that it needs."""
     by_reason = defaultdict(list)
     coming: dict[str, str | None] = {}  # the hash that each changing file will have, if known
     for job in running:
         if why := _reason(job, coming, job.name in forced):
             by_reason[why].append(job)
-    computed = [job for why, jobs in by_reason.items() if why != _RESTORED for job in jobs]
+    computed = []
+    for why, jobs in by_reason.items():
+        if why != _RESTORED:
+            computed += jobs
     cost = f", in {_roughly(_seconds(computed, cores))}" if computed else ""
-    lines = [f"Plan: up to {len(computed)} job{'s' * (len(computed) != 1)} to compute{cost}."]
+    noun = "job" if len(computed) == 1 else "jobs"
+    lines = [f"Plan: up to {len(computed)} {noun} to compute{cost}."]
     for why, jobs in by_reason.items():
         more = f" and {len(jobs) - _SHOWN} more" if len(jobs) > _SHOWN else ""
         lines.append(f"  {', '.join(job.name for job in jobs[:_SHOWN])}{more}: {why}")
@@ -39,35 +47,45 @@ def describe(running: Sequence[Job], forced: Collection[str], cores: int) -> str
 
 
 def _reason(job: Job, coming: dict[str, str | None], forced: bool) -> str:
-    """Empty if the job will turn out to be finished. It adds the job's outputs to `coming`."""
-    now = receipts.conditions(job)
-    inputs = {path: coming.get(path, found) for path, found in now["inputs"].items()}
-    own_change, is_known = why_stale(job, inputs=False), None not in inputs.values()
+    """Why the job is in the plan, or nothing if it is finished. Adds its outputs to `coming`."""
+    conditions = receipts.conditions(job)
+    inputs = {path: coming.get(path, today) for path, today in conditions["inputs"].items()}
+    inputs_are_known = None not in inputs.values()
+    change_in_itself = why_stale(job, inputs=False)
     receipt = receipts.receipt_of(job)
-    is_finished = not own_change and receipt and receipt.inputs == inputs
+    is_finished = not change_in_itself and receipt and receipt.inputs == inputs
     if is_finished and not forced and all(path.exists() for path in job.outputs.values()):
         return ""
-    entry = history.find(job, now | {"inputs": inputs}) if is_known and not forced else None
+    entry = None
+    if inputs_are_known and not forced:
+        entry = history.find(job, conditions | {"inputs": inputs})
     for name, path in job.outputs.items():
         coming[path.as_posix()] = entry.outputs[name] if entry else None
-    if entry or forced:
-        return _RESTORED if entry else "forced"
-    return own_change or (is_known and why_stale(job)) or _WAITING
+    if entry:
+        return _RESTORED
+    if forced:
+        return "forced"
+    if change_in_itself:
+        return change_in_itself
+    if inputs_are_known:
+        return why_stale(job) or _WAITING
+    return _WAITING
 
 
 def _seconds(jobs: Sequence[Job], cores: int) -> float:
-    """Jobs share the cores, but each waits for those that it reads from."""
+    """The time that the jobs take, if they share the cores and each waits for its inputs."""
     ends: dict[str, float] = {}
     work = 0.0
     for job in jobs:
         seconds = _last_time(job) or _usual_time(job)
         work += seconds * min(job.needs.threads, cores)
-        ends[job.name] = seconds + max((ends.get(own.name, 0) for own in job.upstream), default=0)
+        start = max((ends.get(earlier.name, 0) for earlier in job.upstream), default=0)
+        ends[job.name] = seconds + start
     return max(work / cores, *ends.values())
 
 
 def _last_time(job: Job) -> float | None:
-    """From Snakemake's benchmark, which leaves out the job's parts."""
+    """Its seconds in Snakemake's benchmark, if that covers it: a job's parts are left out."""
     file = job.own_file(BENCHMARKS, ".tsv")
     if job.needs.parts > 1 or job.needs.idle or not file.exists():
         return None
@@ -90,18 +108,23 @@ def _roughly(seconds: float) -> str:
     """
     if seconds < 90:
         return "under a minute" if seconds < 45 else "roughly a minute"
-    amount, unit = (seconds / 60, "minutes") if seconds < 5400 else (seconds / 3600, "hours")
-    return f"roughly {amount:,.0f} {unit}"
+    if seconds < 5400:
+        return f"roughly {seconds / 60:,.0f} minutes"
+    return f"roughly {seconds / 3600:,.0f} hours"
 
 
 def note_plan(running: Sequence[Job]) -> None:
-    """DVC does not say how far it has come, so its jobs do."""
+    """List the planned jobs for `progress`, since DVC does not say how far it has come."""
     with replacing(_PLAN) as temporary:
         temporary.write_text("".join(f"{job.receipt}\n" for job in running))
 
 
 def progress() -> str | None:
-    if not _PLAN.exists() or not (planned := list(map(Path, _PLAN.read_text().splitlines()))):
+    """How many of the planned jobs have written their receipt, or None if there is no plan."""
+    if not _PLAN.exists():
+        return None
+    planned = [Path(line) for line in _PLAN.read_text().splitlines()]
+    if not planned:
         return None
     started = _PLAN.stat().st_mtime_ns
     done = sum(path.exists() and path.stat().st_mtime_ns >= started for path in planned)

@@ -19,32 +19,48 @@ _LEFT_BY_TOOLS = (".snakemake_timestamp", ".DS_Store", "Thumbs.db")
 
 
 def listing(folder: Path) -> list[str]:
+    """The files and links below a folder, relative to it, without those that tools leave."""
     files = (file for file in folder.rglob("*") if file.is_symlink() or not file.is_dir())
-    return sorted(f.relative_to(folder).as_posix() for f in files if f.name not in _LEFT_BY_TOOLS)
+    return sorted(
+        file.relative_to(folder).as_posix() for file in files if file.name not in _LEFT_BY_TOOLS
+    )
 
 
 def keep_edits(jobs: Collection[Job]) -> None:
     """Copy each result that has changed since its receipt, as `report.edited.html` or the like."""
     for job in jobs:
         receipt = receipt_of(job)
-        for name, path in job.outputs.items() if receipt else ():
-            found = hash_path(path)
-            if not found or receipt.outputs.get(name, found) == found:  # type: ignore[union-attr]
-                continue
-            endings = chain(["edited"], (f"edited-{number}" for number in count(2)))
-            names = (path.with_stem(f"{path.stem}.{ending}") for ending in endings)
-            aside = next(own for own in names if hash_path(own) in (None, found))
-            if not aside.exists():
-                shutil.copytree(path, aside) if path.is_dir() else shutil.copyfile(path, aside)
-                log.warning("%s was changed after it was written, and is kept as %s", path, aside)
+        if not receipt:
+            continue
+        for name, path in job.outputs.items():
+            present_hash = hash_path(path)
+            if present_hash and name in receipt.outputs and receipt.outputs[name] != present_hash:
+                _copy_aside(path, present_hash)
+
+
+def _copy_aside(path: Path, present_hash: str) -> None:
+    """Copy it to the first free name, unless an earlier name holds this very content."""
+    endings = chain(["edited"], (f"edited-{number}" for number in count(2)))
+    candidates = (path.with_stem(f"{path.stem}.{ending}") for ending in endings)
+    aside = next(copy for copy in candidates if hash_path(copy) in (None, present_hash))
+    if aside.exists():
+        return
+    if path.is_dir():
+        shutil.copytree(path, aside)
+    else:
+        shutil.copyfile(path, aside)
+    log.warning("%s was changed after it was written, and is kept as %s", path, aside)
 
 
 def refuse_replacing(jobs: Collection[Job], dropped: Collection[Job] = ()) -> None:
-    """Before any job, since both tools delete a job's outputs first.
+    """Refuse a run that would replace an input, or a file that curvimeter did not write.
 
-    The `dropped` are an earlier run's jobs, whose results will be removed.
+    Call it before any job, since both tools delete a job's outputs first. The `dropped` are an
+    earlier run's jobs, whose results will be removed.
     """
-    sources = [data.path for job in jobs for _, data in job.settings_of(Data) if data.path]
+    sources = []
+    for job in jobs:
+        sources += [data.path for _, data in job.settings_of(Data) if data.path]
     lock = Path("dvc.lock")
     locked = re.findall(r"path: (.*)", lock.read_text()) if lock.exists() else []
     for job in [*jobs, *dropped]:
@@ -60,6 +76,7 @@ def refuse_replacing(jobs: Collection[Job], dropped: Collection[Job] = ()) -> No
 
 
 def _foreign(job: Job, locked: list[str]) -> Iterator[Path]:
+    """The files in the job's way that curvimeter did not write. `locked` are dvc.lock's paths."""
     receipt = receipt_of(job)
     if job.receipt.exists() and not (receipt or job.in_study):
         yield job.receipt
@@ -74,7 +91,13 @@ def _foreign(job: Job, locked: list[str]) -> Iterator[Path]:
                 yield path
         elif path.is_dir():
             files = listing(path)
-            # Where no list survives, each of our figures is known by its PNG and PDF.
-            twins = [f for f in files if {f[:-4] + ".png", f[:-4] + ".pdf"} <= {*files}] * known
-            ours = receipt.folders.get(name, twins) if receipt else twins
+            if receipt and name in receipt.folders:
+                ours = receipt.folders[name]
+            else:
+                ours = _figures_among(files) if known else []
             yield from (path / file for file in files if file not in ours)
+
+
+def _figures_among(files: list[str]) -> list[str]:
+    """Our figures, each known by having both a PNG and a PDF, for when no list survives."""
+    return [file for file in files if file[:-4] + ".png" in files and file[:-4] + ".pdf" in files]

@@ -1,6 +1,7 @@
 """Read `params.yaml`, naming what is wrong with it."""
 
 import math
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -48,24 +49,36 @@ def read_values(path: Path) -> Json:
     return values
 
 
+@dataclass
+class _Collection:
+    """A YAML list or map that is being read, with how much it holds so far."""
+
+    anchor: str | None
+    values: float
+    levels: int = 0
+
+
 def _check_expansion(path: Path, text: str) -> None:
     """Count values and levels as aliases would expand them, before anything is built."""
-    anchors: dict[str | None, tuple[float, int]] = {}
-    nested: list[tuple[str | None, float, int]] = [(None, 0, 0)]  # anchor, values, levels
+    anchors: dict[str | None, tuple[float, int]] = {}  # the size and depth that each stands for
+    nested = [_Collection(None, values=0)]
     for event in YAML(typ="safe", pure=True).parse(text):
         if isinstance(event, events.CollectionStartEvent):
-            nested.append((event.anchor, 1, 0))
-            anchors[event.anchor], size, depth = (math.inf, 0), 0.0, 0  # it may not hold itself
+            nested.append(_Collection(event.anchor, values=1))
+            anchors[event.anchor] = math.inf, 0  # it may not hold itself
+            size, depth = 0.0, 0
         elif isinstance(event, events.CollectionEndEvent):
-            anchor, size, depth = nested.pop()
-            anchors[anchor] = size, (depth := depth + 1)
+            closed = nested.pop()
+            size, depth = closed.values, closed.levels + 1
+            anchors[closed.anchor] = size, depth
         elif isinstance(event, events.AliasEvent):
             size, depth = anchors.get(event.anchor, (1, 0))
         else:
             size, depth = 1, 0
-        anchor, values, levels = nested[-1]
-        nested[-1] = anchor, values + size, max(levels, depth)
-        if len(nested) + depth > limits.PARAMS_DEPTH or values + size > limits.PARAMS_VALUES:
+        innermost = nested[-1]
+        innermost.values += size
+        innermost.levels = max(innermost.levels, depth)
+        if len(nested) + depth > limits.PARAMS_DEPTH or innermost.values > limits.PARAMS_VALUES:
             raise InputError(
                 f"{path} line {event.start_mark.line + 1} passes the limit of "
                 f"{limits.PARAMS_DEPTH} levels or {limits.PARAMS_VALUES:,} values, aliases "
@@ -76,20 +89,27 @@ def _check_expansion(path: Path, text: str) -> None:
 def validate(schema: type[Schema], values: Json, prefix: str = "") -> Schema:
     # A section with every line commented out reads as null.
     sections = {name for name, field in schema.model_fields.items() if field.default is not None}
-    present = {k: v for k, v in values.items() if v is not None or k not in sections}
+    present = {
+        key: value for key, value in values.items() if value is not None or key not in sections
+    }
     try:
         return schema.model_validate(present)
     except ValidationError as error:
-        raise InputError(prefix + " ".join(_explain(schema, e) for e in error.errors())) from error
+        message = " ".join(_explain(schema, problem) for problem in error.errors())
+        raise InputError(prefix + message) from error
 
 
 def _explain(schema: type[Settings], problem: Any) -> str:
+    """One of pydantic's problems, as a sentence with its cure."""
     place = [str(part) for part in problem["loc"] if part != "[key]"]
     key = ".".join(place)
     if problem["type"] == "extra_forbidden":
         described = schema.model_json_schema()
         sections = [described, *described["$defs"].values()]
-        known = {name for section in sections for name in section["properties"]} - {place[-1]}
+        known: set[str] = set()
+        for section in sections:
+            known.update(section["properties"])
+        known.discard(place[-1])
         close = get_close_matches(place[-1].lower(), known, 1)
         cure = f"Did you mean {close[0]}?" if close else "Remove it, or see docs/parameters.md."
         return f"{key} is not a known key. {cure}"

@@ -15,8 +15,8 @@ _FOLDER = "results/.partial"
 def staging(job: Job) -> Iterator[Path]:
     """A folder in which to write the outputs, each under its own name."""
     scratch = job.own_file(_FOLDER)
-    for left in scratch.glob("tmp*"):  # by a killed run
-        shutil.rmtree(left, ignore_errors=True)
+    for leftover in scratch.glob("tmp*"):  # of a killed run
+        shutil.rmtree(leftover, ignore_errors=True)
     scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
         yield Path(folder)

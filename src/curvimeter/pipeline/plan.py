@@ -26,10 +26,12 @@ def to_run(jobs: Mapping[str, Job], stale: Iterable[str]) -> set[str]:
 
 
 def check_sources(jobs: Mapping[str, Job]) -> None:
-    """Before any job, since both tools delete a job's results first."""
+    """Refuse a run that needs an absent source, before either tool deletes a job's results."""
     lacking = [job for job in jobs.values() if receipts.absent_sources(job)]
     running = to_run(jobs, stale(jobs)) if lacking else set()
-    for job in (job for job in lacking if job.name in running):
+    for job in lacking:
+        if job.name not in running:
+            continue
         place, path = receipts.absent_sources(job)[0]
         if not receipts.receipt_of(job):
             receipts.check_sources(job)

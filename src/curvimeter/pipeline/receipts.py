@@ -8,7 +8,7 @@ import json
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import field
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from pydantic_core import to_jsonable_python
 
@@ -49,12 +49,21 @@ class Receipt(Record):
 
     @property
     def conditions(self) -> Conditions:
-        """Those under which it holds."""
+        """The conditions under which it holds."""
         code = self.adopted["code"] if self.adopted else self.code
         return {"params": self.params, "code": code, "sources": self.sources, "inputs": self.inputs}
 
 
+class _Source(NamedTuple):
+    """Something outside the study's results that a job's parameters name."""
+
+    place: str  # in `params.yaml`
+    name: str
+    identity: object  # its path, or else its revision or its packages' versions
+
+
 def receipt_of(job: Job) -> Receipt | None:
+    """The job's receipt, or None if it is missing or unreadable."""
     try:
         return Receipt.load(job.receipt)
     except (OSError, ValueError, AttributeError, TypeError):
@@ -64,14 +73,16 @@ def receipt_of(job: Job) -> Receipt | None:
 def parameters(job: Job) -> Mapping[str, object]:
     params: dict[str, object] = without_paths(to_jsonable_python(job.settings))
     # A job that gathers also depends on which keys there are.
-    for axis in (axis for read in job.stage.reads for axis in producer(read).each):
-        if axis not in job.stage.each:
-            params.setdefault(str(axis.values), keys_of(axis, job.params))
+    for read in job.stage.reads:
+        for axis in producer(read).each:
+            if axis not in job.stage.each:
+                params.setdefault(str(axis.values), keys_of(axis, job.params))
     return params
 
 
 def fingerprint(job: Job, cached: bool = True) -> Conditions:
-    code, sources = code_hashes(job.stage), _sources(job, cached)
+    code = code_hashes(job.stage)
+    sources = _sources(job, cached)
     return {"params": parameters(job), "code": code, "sources": sources}
 
 
@@ -82,23 +93,31 @@ def conditions(job: Job, cached: bool = True) -> Conditions:
 
 def adopted_before(job: Job) -> dict[str, str]:
     """The release that made each adopted result on which the job rests, by job."""
-    found = ((earlier.name, receipt_of(earlier)) for earlier in job.ancestors)
-    return {name: str(own.release) for name, own in found if own and own.adopted}
+    releases = {}
+    for earlier in job.ancestors:
+        receipt = receipt_of(earlier)
+        if receipt and receipt.adopted:
+            releases[earlier.name] = str(receipt.release)
+    return releases
 
 
 def differences(job: Job, cached: bool = True, inputs: bool = True) -> Iterator[str]:
     """Each way in which the job's receipt no longer holds, with or without those of its inputs."""
-    if not (receipt := receipt_of(job)):
+    receipt = receipt_of(job)
+    if not receipt:
         yield "its receipt is unreadable" if job.receipt.exists() else "it has not run yet"
         return
     if receipt.fault:
         yield f"release {receipt.release} made it, and {receipt.fault}"
         return
     for file in job.stage.files:
-        found = hash_output(job, file, cached)
-        if not found or found != receipt.outputs.get(file.name):
-            yield f"output {job.path(file)} {'differs from its receipt' if found else 'is missing'}"
-    for kind, now in (conditions if inputs else fingerprint)(job, cached).items():
+        output_hash = hash_output(job, file, cached)
+        if not output_hash:
+            yield f"output {job.path(file)} is missing"
+        elif output_hash != receipt.outputs.get(file.name):
+            yield f"output {job.path(file)} differs from its receipt"
+    present = conditions(job, cached) if inputs else fingerprint(job, cached)
+    for kind, now in present.items():
         then = receipt.conditions[kind]
         for name in sorted(now.keys() | then.keys()):
             # As text, because the order of a map's entries can decide the outputs' order.
@@ -126,21 +145,21 @@ def names_a_path(job: Job) -> bool:
 
 
 def absent_sources(job: Job) -> list[tuple[str, Path]]:
-    """Each after its place in `params.yaml`."""
-    return [
-        (place, own) for place, _, own in _named(job) if isinstance(own, Path) and not own.exists()
-    ]
+    """The place in `params.yaml` and the path of each local source that is not here."""
+    return [(place, path) for place, path in _local_sources(job) if not path.exists()]
 
 
 def check_sources(job: Job) -> None:
-    for place, _, own in _named(job):
-        if isinstance(own, Path):
-            with located(place):
-                check_source(own, folder_allowed=True)
+    """Refuse a local source that cannot be read."""
+    for place, path in _local_sources(job):
+        with located(place):
+            check_source(path, folder_allowed=True)
 
 
 def hash_output(job: Job, file: File, cached: bool = True) -> str | None:
-    if is_withheld(job, file) and (receipt := receipt_of(job)):
+    """The output's hash. For a withheld one, it is the hash in the receipt."""
+    receipt = receipt_of(job) if is_withheld(job, file) else None
+    if receipt:
         return receipt.outputs.get(file.name)
     return hash_path(job.path(file), cached)
 
@@ -153,46 +172,54 @@ def source_key(name: str, taken: Container[str]) -> str:
 
 
 def _inputs(job: Job, cached: bool) -> dict[str, object]:
-    inputs: dict[str, object] = {
-        file.path.format(**own.keys): hash_output(own, file, cached) for own, file in job.reads
-    }
-    if job.stage.names_adopted and (adopted := adopted_before(job)):
+    inputs: dict[str, object] = {}
+    for maker, file in job.reads:
+        inputs[file.path.format(**maker.keys)] = hash_output(maker, file, cached)
+    adopted = adopted_before(job) if job.stage.names_adopted else {}
+    if adopted:
         inputs["of adopted results"] = adopted
     return inputs
 
 
 def _sources(job: Job, cached: bool) -> dict[str, object]:
+    """The hash of each local source, and the revision or versions of any other."""
+    identities = {source.name: source.identity for source in _named(job)}
     sources: dict[str, object] = {}
-    for name, own in {name: own for _, name, own in _named(job)}.items():
+    for name, identity in identities.items():
         key = source_key(name, sources)
-        if not isinstance(own, Path):
-            sources[key] = own
-        elif own.exists() or not (job.in_study and (receipt := receipt_of(job))):
-            sources[key] = hash_path(own, cached)
-        else:
-            sources[key] = receipt.sources.get(key)
+        if not isinstance(identity, Path):
+            sources[key] = identity
+            continue
+        # In a study, the receipt vouches for a source that is absent.
+        receipt = receipt_of(job) if not identity.exists() and job.in_study else None
+        sources[key] = receipt.sources.get(key) if receipt else hash_path(identity, cached)
     return sources
 
 
-def _named(job: Job) -> Iterator[tuple[str, str, object]]:
-    """What its parameters name outside the study's results: the place of each, its name, and its
-    path, or else its revision or versions."""
+def _local_sources(job: Job) -> Iterator[tuple[str, Path]]:
+    for source in _named(job):
+        if isinstance(source.identity, Path):
+            yield source.place, source.identity
+
+
+def _named(job: Job) -> Iterator[_Source]:
+    """The data and the models that the job's parameters name."""
     for place, data in job.settings_of(Data):
         dataset = data.dataset if isinstance(data, TextSource) else None
         if data.path or (dataset and Path(dataset).is_dir()):
             path = expanded(str(data.path or dataset))
-            yield place, path.as_posix(), path
+            yield _Source(place, path.as_posix(), path)
         elif dataset:
-            yield place, dataset, job.dataset_revision(dataset)
+            yield _Source(place, dataset, job.dataset_revision(dataset))
         elif isinstance(data, TextSource):
-            yield place, str(data.builtin), package_versions()
+            yield _Source(place, str(data.builtin), package_versions())
     for place, name in job.settings_of(NamesModel):
         model = job.model(name)
         with located(place):
             if not model.is_a_path:
-                yield place, model.name, model.revision
+                yield _Source(place, model.name, model.revision)
                 continue
             path = model.path
             if isinstance(name, NamesTokenizer):
                 path = model.file("tokenizer.json") if path.exists() else path / "tokenizer.json"
-        yield place, path.as_posix(), path
+        yield _Source(place, path.as_posix(), path)

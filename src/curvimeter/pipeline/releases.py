@@ -35,18 +35,22 @@ def ask_for_upgrade() -> NoReturn:
 
 
 def is_laid_out_earlier() -> bool:
-    if not (path := Path(LaidOut.file.path)).exists():
+    """Whether the study's Snakefile or `dvc.yaml` was written from another release's."""
+    path = Path(LaidOut.file.path)
+    if not path.exists():
         return False
     written = LaidOut.load(path).files
     return any(written[name] != digest(as_laid_out(TEMPLATE / name)) for name in _CALLING_US)
 
 
 def check_release(params: Settings, jobs: Iterable[Job]) -> None:
-    """Or the study would be read under today's defaults, and its results all be made again."""
+    """Refuse an earlier release's study, which today's defaults would compute all over again."""
     if params.format_version < PARAMS_VERSION or is_laid_out_earlier():
         ask_for_upgrade()
     for job in jobs:  # a checkout's files come from Git, so only its receipts tell
         receipt = receipt_of(job)
-        is_earlier = receipt and (receipt.reviewed or receipt.release) != __version__
-        if receipt and is_earlier and receipt.conditions["code"] != code_hashes(job.stage):
+        if not receipt:
+            continue
+        is_earlier = (receipt.reviewed or receipt.release) != __version__
+        if is_earlier and receipt.conditions["code"] != code_hashes(job.stage):
             ask_for_upgrade()

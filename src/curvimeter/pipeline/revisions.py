@@ -19,7 +19,8 @@ def known_commits() -> dict[str, str]:
 
 
 def keep_commits(commits: dict[str, str]) -> None:
-    """Those that are known already stay."""
-    if commits.keys() - (known := known_commits()).keys():
+    """Add the commits to the study's file. A name that is there already keeps its commit."""
+    known = known_commits()
+    if commits.keys() - known.keys():
         with replacing(Path(Commits.file.path)) as temporary:
             Commits(commits=dict(sorted((commits | known).items()))).save(temporary)

@@ -7,7 +7,7 @@ so it is set here, in place, from the `public:` of each source.
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ruamel.yaml import YAML, YAMLError
@@ -29,8 +29,10 @@ _WITHHELD = "holds private text, so curvimeter set push to false"
 
 
 def check_git(params: Settings) -> None:
-    """Ignoring a file does nothing once Git tracks it."""
-    for path in _sources_here(params, quotable=False) if shutil.which("git") else ():
+    """Refuse private text that Git tracks, since ignoring a file then does nothing."""
+    if not shutil.which("git"):
+        return
+    for path in _sources_here(params, quotable=False):
         command = ["git", "--literal-pathspecs", "ls-files", "-z", "--", str(path)]
         listed = subprocess.run(command, capture_output=True).stdout.split(b"\0")
         if any(name and not name.endswith((b".dvc", b".gitignore")) for name in listed):
@@ -46,37 +48,41 @@ def ignore_data(folder: Path, private: Sequence[Path] = ()) -> None:
 
 
 def withhold(params: Settings) -> None:
-    """Before any job. What is withheld stays so until `release`."""
+    """Keep private text from DVC's push and from Git, before any job and until `release`."""
     _set_flags({path: False for path, allowed in pushed(params).items() if not allowed})
     private = _sources_here(params, quotable=False)
     ignore_data(Path(), private)
-    held_back = {file for path in private for file in _dvc_files(path)}
-    others = {file for path in _sources_here(params, quotable=True) for file in _dvc_files(path)}
+    held_back = _dvc_files(private)
+    others = _dvc_files(_sources_here(params, quotable=True))
     for file in held_back | others:
         _set_push(file, withheld=file in held_back)
 
 
 def release(jobs: Mapping[str, Job]) -> None:
-    """Once DVC has recorded a run. A stale file may still hold a source that has been replaced."""
+    """Let DVC push the results that no longer hold private text, once it has recorded a run."""
     present = _flags()
     wanted = pushed(next(iter(jobs.values())).params)
-    if freed := {
-        path for path, allowed in wanted.items() if allowed and not present.get(path, True)
-    }:
-        running = plan.to_run(jobs, plan.stale(jobs))
-        stale = {file.path for name in running for file in jobs[name].stage.files}
-        _set_flags(dict.fromkeys(freed - stale, True))
+    freed = {path for path, allowed in wanted.items() if allowed and not present.get(path, True)}
+    if not freed:
+        return
+    # A stale file may still hold a source that has been replaced.
+    for name in plan.to_run(jobs, plan.stale(jobs)):
+        freed -= {file.path for file in jobs[name].stage.files}
+    _set_flags(dict.fromkeys(freed, True))
 
 
 def _flags() -> dict[str, bool]:
-    """By each file's `path`."""
-    found = _PUSH.finditer(_DVC_FILE.read_text("utf-8")) if _DVC_FILE.exists() else ()
-    return {_path_of(own): own["value"] == "true" for own in found}
+    """Each `push:` in `dvc.yaml`, by its file's `path`."""
+    if not _DVC_FILE.exists():
+        return {}
+    matches = _PUSH.finditer(_DVC_FILE.read_text("utf-8"))
+    return {_path_of(match): match["value"] == "true" for match in matches}
 
 
 def _set_flags(flags: Mapping[str, bool]) -> None:
-    def flagged(found: re.Match[str]) -> str:
-        return found["before"] + str(flags.get(_path_of(found), found["value"])).lower()
+    def flagged(match: re.Match[str]) -> str:
+        value = flags.get(_path_of(match), match["value"])
+        return match["before"] + str(value).lower()
 
     if flags and _DVC_FILE.exists():
         if lacking := flags.keys() - _flags().keys():
@@ -87,37 +93,43 @@ def _set_flags(flags: Mapping[str, bool]) -> None:
         write_if_changed(_DVC_FILE, _PUSH.sub(flagged, _DVC_FILE.read_text("utf-8")))
 
 
-def _path_of(found: re.Match[str]) -> str:
-    return found["path"].replace("${item.", "{")
+def _path_of(match: re.Match[str]) -> str:
+    return match["path"].replace("${item.", "{")
 
 
 def _sources_here(params: Settings, quotable: bool) -> list[Path]:
-    """Those inside the study's folder, relative to it."""
+    """The public or the private sources inside the study's folder, relative to it."""
     sources = (source for _, source in settings_of(dict(params), HoldsText))
     names = {source.name for source in sources if source.quotable == quotable and source.is_local}
-    here, found = Path.cwd().resolve(), set()
+    here = Path.cwd().resolve()
+    inside = set()
     for path in map(expanded, names):
         # A link that lies here, and the file that it leads to.
         for place in path.parent.resolve() / path.name, path.resolve():
             if here in place.parents:
-                found.add(place.relative_to(here))
-    return sorted(found)
+                inside.add(place.relative_to(here))
+    return sorted(inside)
 
 
-def _dvc_files(source: Path) -> Iterator[Path]:
-    """Those that `dvc add` wrote for it, for a folder around it, or for files within it."""
-    around = (Path(f"{path}.dvc") for path in (source, *source.parents[:-1]))
-    return filter(Path.is_file, (*around, *source.rglob("*.dvc")))
+def _dvc_files(sources: Sequence[Path]) -> set[Path]:
+    """The files that `dvc add` wrote for a source, a folder around one, or files within one."""
+    candidates = []
+    for source in sources:
+        candidates += [Path(f"{path}.dvc") for path in (source, *source.parents[:-1])]
+        candidates += source.rglob("*.dvc")
+    return {file for file in candidates if file.is_file()}
 
 
 def _set_push(file: Path, withheld: bool) -> None:
+    """Withhold the data of a `.dvc` file, or undo that if it was curvimeter that withheld it."""
     try:
         content = YAML().load(file)
         (output,) = content["outs"]
     except (YAMLError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{file} is not as `dvc add` writes it. Add its data again.") from error
     if withheld and output.get("push", True):
-        output["push"], content["desc"] = False, _WITHHELD
+        output["push"] = False
+        content["desc"] = _WITHHELD
     elif not withheld and content.get("desc") == _WITHHELD:
         output.pop("push", None)
         del content["desc"]

@@ -9,7 +9,10 @@ _LONGEST_PAUSE = 180  # seconds between two questions, in Snakemake's plugin
 
 
 def status_command(chosen: str | None) -> str | None:
-    """`sacct` remembers every job, but needs accounting. `squeue` soon forgets one that ended."""
+    """The command to ask with: `squeue` on a cluster without accounting, or else the `chosen`.
+
+    `sacct` remembers every job, but needs accounting. `squeue` soon forgets one that ended.
+    """
     try:
         command = ["scontrol", "show", "config"]
         shown = subprocess.run(command, capture_output=True, text=True, timeout=30).stdout
@@ -18,7 +21,8 @@ def status_command(chosen: str | None) -> str | None:
     settings = dict(re.findall(r"^(\w+) *= (\S+)", shown, re.MULTILINE))
     if "slurmdbd" in settings.get("AccountingStorageType", "slurmdbd"):
         return chosen
-    if (age := int(settings.get("MinJobAge", 300))) <= _LONGEST_PAUSE:
+    age = int(settings.get("MinJobAge", 300))
+    if age <= _LONGEST_PAUSE:
         raise InputError(
             f"this cluster has no accounting and its MinJobAge is {age}, so Snakemake could miss "
             "the end of a job and wait for ever. Have MinJobAge set to 300, or run "

@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
+from itertools import product
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
@@ -21,24 +22,28 @@ Wildcards = dict[str, str]
 
 
 def literal(text: object) -> str:
-    """Snakemake takes braces in a command or a path for wildcards."""
+    """The text with its braces escaped, which Snakemake would take for wildcards."""
     return str(text).replace("{", "{{").replace("}", "}}")
 
 
 class Study:
     def __init__(self, jobs: dict[str, Job], main_process: bool) -> None:
         """Cluster workers parse the Snakefile too, and must leave all judging to the main one."""
-        self.jobs, self.main_process = jobs, main_process
+        self.jobs = jobs
+        self.main_process = main_process
         self.params = next(iter(jobs.values())).params
-        self.keys = {a.name: keys_of(a, self.params) for s in all_stages().values() for a in s.each}
-        if found := re.search(r"\{\s*\d\w*", str(Path.cwd())):
+        self.keys: dict[str, list[str]] = {}  # by axis
+        for stage in all_stages().values():
+            for axis in stage.each:
+                self.keys[axis.name] = keys_of(axis, self.params)
+        if brace := re.search(r"\{\s*\d\w*", str(Path.cwd())):
             raise InputError(
-                f"Snakemake cannot lock a folder with {found[0]}}} in its path. Rename it."
+                f"Snakemake cannot lock a folder with {brace[0]}}} in its path. Rename it."
             )
 
     @cached_property
     def stale(self) -> list[str]:
-        """As the run starts."""
+        """The names of the jobs whose receipts did not hold as the run started."""
         return plan.stale(self.jobs) if self.main_process else []
 
     @cached_property
@@ -46,7 +51,8 @@ class Study:
         return plan.to_run(self.jobs, self.stale)
 
     def job(self, stage: str, wildcards: Wildcards) -> Job:
-        return self.jobs[job_name(stage, [wildcards[a.name] for a in all_stages()[stage].each])]
+        keys = [wildcards[axis.name] for axis in all_stages()[stage].each]
+        return self.jobs[job_name(stage, keys)]
 
     def shell_prefix(self, own_environment: bool) -> str:
         """Jobs run this Python. In a conda environment they run its own, on this package."""
@@ -56,15 +62,22 @@ class Study:
         return f"set -euo pipefail; export PATH={folder}:$PATH; "
 
     def everything(self) -> list[str]:
-        """But for what was withheld, which is made only when another job needs it."""
-        jobs = (job for job in self.jobs.values() if not job.stage.on_request)
-        files = ((job, file) for job in jobs for file in job.stage.files)
-        return [str(job.path(file)) for job, file in files if not is_withheld(job, file)]
+        """Every result's path, but for withheld ones, which are made only when a job needs them."""
+        paths = []
+        for job in self.jobs.values():
+            if not job.stage.on_request:
+                files = [file for file in job.stage.files if not is_withheld(job, file)]
+                paths += [str(job.path(file)) for file in files]
+        return paths
 
     def every(self, path: str, *axes: str) -> Sequence[str]:
+        """`path` with every combination of these axes' keys filled in."""
         paths = [path]
         for axis in axes:
-            paths = [each.replace(f"{{{axis}}}", key) for each in paths for key in self.keys[axis]]
+            wildcard = "{" + axis + "}"
+            paths = [
+                pattern.replace(wildcard, key) for pattern, key in product(paths, self.keys[axis])
+            ]
         return paths
 
     def names(self, axis: str) -> str:
@@ -79,31 +92,42 @@ class Study:
         return value
 
     def threads(self, stage: str) -> Callable[[Wildcards], int]:
-        return lambda wildcards: (n := self.job(stage, wildcards).needs).threads * n.processes
+        def of_all_processes(wildcards: Wildcards) -> int:
+            needs = self.job(stage, wildcards).needs
+            return needs.threads * needs.processes
+
+        return of_all_processes
 
     def needs(self, stage: str, resource: str) -> Callable[[Wildcards], int]:
         return lambda wildcards: getattr(self.job(stage, wildcards).needs, resource)
 
     def memory(self, stage: str) -> Callable[[Wildcards, int], int]:
-        """It doubles with each retry. Time does not, since a partition would refuse the job, and
-        long work goes on from where it stopped."""
+        """A job's megabytes, which double with each retry.
+
+        Its time does not, since a partition would refuse the job, and long work goes on from where
+        it stopped.
+        """
         return lambda wildcards, attempt: (
             self.job(stage, wildcards).needs.mem_mb * int(2 ** (attempt - 1))
         )
 
     def parts(self, stage: str) -> Callable[[Wildcards], list[str]]:
-        """Only a job that is known to run has parts. A forced one does its units itself."""
+        """The marker files of a job's parts.
+
+        Only a job that is known to run has parts. A forced one does its units itself.
+        """
 
         def markers(wildcards: Wildcards) -> list[str]:
             job = self.job(stage, wildcards)
             count = job.needs.parts if job.needs.parts > 1 and job.name in self._to_run else 0
-            return [f"{job.own_file(PART_MARKERS)}/{n + 1}-of-{count}" for n in range(count)]
+            folder = job.own_file(PART_MARKERS)
+            return [f"{folder}/{part}-of-{count}" for part in range(1, count + 1)]
 
         return markers
 
 
 def lend_package() -> None:
-    """To jobs in a conda environment."""
+    """Link to this package from where jobs in a conda environment look for it."""
     link = _BORROWED / "curvimeter"
     if link.resolve() != PACKAGE.resolve():
         link.parent.mkdir(parents=True, exist_ok=True)

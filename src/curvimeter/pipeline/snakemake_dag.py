@@ -34,19 +34,25 @@ class ByReceipt(Reason):
     why = ""  # its receipt does not hold
 
     def __bool__(self) -> bool:
-        causes = self.why, self.forced, self.missing_output, self.updated_input_run
-        return any(causes) and not self.finished
+        triggers = self.why, self.forced, self.missing_output, self.updated_input_run
+        return any(triggers) and not self.finished
 
     def __str__(self) -> str:
-        if self.why and not self.forced:
+        if self.forced:
+            return "Forced execution"
+        if self.why:
             return self.why
-        if self.forced or self.missing_output:
-            return "Forced execution" if self.forced else "Its output is needed, and missing"
+        if self.missing_output:
+            return "Its output is needed, and missing"
         return "Runs only if these change: " + ", ".join(sorted(self.updated_input_run))
 
     def get_names(self) -> Iterator[str]:
-        own = self.why and "receipt does not hold"
-        yield "forced" if self.forced else own or "follows another job"
+        if self.forced:
+            yield "forced"
+        elif self.why:
+            yield "receipt does not hold"
+        else:
+            yield "follows another job"
 
     def is_provenance_triggered(self) -> bool:
         return False
@@ -58,7 +64,8 @@ class ByReceipt(Reason):
 class StudyDag(DAG):
     def __init__(self, study: Study, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.study, self.began = study, False
+        self.study = study
+        self.began = False
         self._spared: dict[str, bool] = {}
 
     def ours(self, job: Any) -> Job | None:
@@ -68,15 +75,20 @@ class StudyDag(DAG):
         return self.study.job(stage, job.wildcards_dict) if is_ours else None
 
     def reason(self, job: Any) -> Any:
-        if job not in self._reason and (own := self.ours(job)):
-            self._reason[job] = reason = ByReceipt()
-            if own.name in self.study.stale and job.rule.name == own.stage.name:
-                reason.why = outlook.why_stale(own)
+        study_job = None if job in self._reason else self.ours(job)
+        if study_job:
+            reason = ByReceipt()
+            self._reason[job] = reason
+            if study_job.name in self.study.stale and job.rule.name == study_job.stage.name:
+                reason.why = outlook.why_stale(study_job)
         return super().reason(job)
 
     async def incomplete_files(self) -> list[Any]:
-        """Ours appear only once they are whole."""
-        ours = {file for job in self.jobs if self.ours(job) for file in job.output}
+        """Snakemake's list without our outputs, which appear only once they are whole."""
+        ours = set()
+        for job in self.jobs:
+            if self.ours(job):
+                ours.update(job.output)
         return [file for file in await super().incomplete_files() if file not in ours]
 
     async def check_output_mtime(self, job: Any, expanded_output: Any) -> None:
@@ -88,10 +100,13 @@ class StudyDag(DAG):
         await super().postprocess(*arguments, check_initial=check_initial, **named)
         if not (check_initial and self.study.main_process) or self.workflow.touch:
             return
-        wanted = {own.name for job in self.needrun_jobs() if (own := self.ours(job))}
+        wanted, forced = set(), set()
+        for job in self.needrun_jobs():
+            if study_job := self.ours(job):
+                wanted.add(study_job.name)
+                if self._is_forced(job):
+                    forced.add(study_job.name)
         running = [job for name, job in self.study.jobs.items() if name in wanted]
-        whole = ((job, self.ours(job)) for job in self.needrun_jobs())
-        forced = {own.name for job, own in whole if own and self._is_forced(job)}
         if running:
             logger.info(outlook.describe(running, forced, self.workflow._cores or 1))
         if not self.workflow.dryrun:
@@ -109,7 +124,7 @@ class StudyDag(DAG):
         return more_are_ready
 
     async def _spare_ready_jobs(self) -> None:
-        """Finish without running each whose inputs came out the same, or that can be restored."""
+        """Mark as finished each ready job whose inputs came out the same, or that is restored."""
         while job := next(filter(self._is_spared, list(self._ready_jobs)), None):
             self._running.add(job)
             await super().finish(job)
@@ -117,20 +132,25 @@ class StudyDag(DAG):
             self._len -= 1
 
     def _is_spared(self, job: Any) -> bool:
-        if not (own := self.ours(job)) or job in self._running:
+        """Whether it need not run. A part shares the answer of the job that it belongs to."""
+        study_job = self.ours(job)
+        if not study_job or job in self._running:
             return False
-        if own.name not in self._spared:
-            is_part = job.rule.name != own.stage.name
+        if study_job.name not in self._spared:
+            is_part = job.rule.name != study_job.stage.name
             whole = next(iter(self.depending[job]), job) if is_part else job
-            self._spared[own.name] = not self._is_forced(whole) and self._is_at_hand(whole, own)
-        return self._spared[own.name]
+            is_spared = not self._is_forced(whole) and self._is_at_hand(whole, study_job)
+            self._spared[study_job.name] = is_spared
+        return self._spared[study_job.name]
 
-    def _is_at_hand(self, job: Any, own: Job) -> bool:
-        if not self.reason(job).missing_output and receipts.holds(own):
-            logger.info(f"{own.name} need not run, since nothing that it reads has changed.")
+    def _is_at_hand(self, job: Any, study_job: Job) -> bool:
+        """Whether its results are in place, after restoring them if that is possible."""
+        if not self.reason(job).missing_output and receipts.holds(study_job):
+            logger.info(f"{study_job.name} need not run, since nothing that it reads has changed.")
             return True
-        if restored := history.restore(own):
-            logger.info(f"{own.name} is restored from DVC's cache.")
+        restored = history.restore(study_job)
+        if restored:
+            logger.info(f"{study_job.name} is restored from DVC's cache.")
         return restored
 
     def _is_forced(self, job: Any) -> bool:
@@ -138,13 +158,17 @@ class StudyDag(DAG):
 
 
 def attach(workflow: Any, study: Study, closing: Callable[[list[Job]], None]) -> None:
-    """`closing` is called last, after a real run, with the jobs that were asked for."""
+    """Make the workflow decide by receipts, and record its results in DVC when it ends.
+
+    `closing` is called last, after a real run, with the jobs that were asked for.
+    """
     snakemake.workflow.DAG = partial(StudyDag, study)
     execute = workflow.execute
 
     def execute_and_record(*arguments: Any, **named: Any) -> Any:
         is_dry = named["executor_plugin"].common_settings.dryrun_exec
-        if hasattr(settings := named["executor_settings"], "status_command") and not is_dry:
+        settings = named["executor_settings"]
+        if hasattr(settings, "status_command") and not is_dry:
             with exit_on_bad_input():
                 settings.status_command = slurm.status_command(settings.status_command)
         if study.stale and not is_dry:
@@ -153,14 +177,17 @@ def attach(workflow: Any, study: Study, closing: Callable[[list[Job]], None]) ->
         try:
             return execute(*arguments, **named)
         finally:
-            if (dag := workflow.dag) is not None and dag.began:
+            dag = workflow.dag
+            if dag is not None and dag.began:
                 _record(dag)
-                closing([own for job in dag.jobs if (own := dag.ours(job))])
+                study_jobs = [dag.ours(job) for job in dag.jobs]
+                closing([job for job in study_jobs if job])
 
     workflow.execute = execute_and_record
 
 
 def _record(dag: StudyDag) -> None:
+    """Put back the results of the jobs that failed, and tell DVC of those that finished."""
     gc.freeze()  # spares searching all those modules for garbage, now and at exit
     jobs = {name: job for name, job in dag.study.jobs.items() if not job.stage.on_request}
     if failed := history.put_back(dag.study.jobs.values()):

@@ -12,9 +12,10 @@ from curvimeter.pipeline.revisions import keep_commits, known_commits
 
 
 def begin(jobs: Mapping[str, Job], running: Iterable[Job]) -> None:
-    """`running` are those of the study's `jobs` that may run."""
+    """Prepare the study for a run. `running` are those of its `jobs` that may run."""
     sharing.withhold(next(iter(jobs.values())).params)
-    fix_revisions(running := list(running))
+    running = list(running)
+    fix_revisions(running)
     keep_edits(running)
     for job in running:
         history.set_aside(job)
@@ -22,6 +23,7 @@ def begin(jobs: Mapping[str, Job], running: Iterable[Job]) -> None:
 
 
 def fix_revisions(jobs: Iterable[Job]) -> None:
+    """Record today's commit for each hub name that the study has not fixed yet."""
     for job in jobs:
         for place, repository in job.repositories():
             if not is_commit(repository.revision) and str(repository) not in known_commits():

@@ -13,16 +13,18 @@ def holds_private_text(job: Job, file: File) -> bool:
 
 
 def pushed(params: Settings) -> dict[str, bool]:
-    """By the `path` of each file that can hold text. DVC has one answer for all jobs of a stage."""
-    return {
-        file.path: not any(holds_private_text(job, file) for job in jobs_of(stage, params, Path))
-        for stage in all_stages().values()
-        for file in stage.files
-        if file.text
-    }
+    """Whether DVC may push each file that can hold text, by its `path`."""
+    allowed = {}
+    for stage in all_stages().values():
+        for file in stage.files:
+            if file.text:
+                # DVC has one answer for all jobs of a stage.
+                jobs = jobs_of(stage, params, Path)
+                allowed[file.path] = not any(holds_private_text(job, file) for job in jobs)
+    return allowed
 
 
 def is_withheld(job: Job, file: File) -> bool:
-    """Whether it is such a file and absent, as it is for a reader who pulled the study."""
+    """Whether the file is kept from a push and is absent, as for a reader who pulled the study."""
     absent = job.in_study and bool(file.text) and not job.path(file).exists()
     return absent and not pushed(job.params)[file.path]
