@@ -41,6 +41,7 @@ stages:
       - results/receipts/svd/README
       - results/receipts/tokens/README
       - results/receipts/train/README
+      - results/receipts/vector_explanation/README
       - results/receipts/vector_geometry/README
       - results/receipts/within_documents/README
   tokens:
@@ -265,7 +266,6 @@ stages:
       - results/fingerprints/differences.json
       - results/receipts/tokens
       - results/receipts/pmi
-      - results/receipts/conclusions
     params:
       - seed
       - graph
@@ -276,6 +276,16 @@ stages:
       - results/differences.json
       - results/differences.csv
       - results/receipts/differences.json
+  histogram:
+    matrix:
+      corpus: ${corpora}
+    cmd: python -m curvimeter.stages histogram ${item.corpus}
+    deps:
+      - results/fingerprints/histogram/${item.corpus}.json
+      - results/corpora/${item.corpus}/edges.parquet
+    outs:
+      - results/corpora/${item.corpus}/curvature_kappa_dist.png
+      - results/receipts/histogram/${item.corpus}.json
   own_graph:
     matrix:
       graphs: ${graphs}
@@ -289,32 +299,6 @@ stages:
       - results/graphs/${item.graphs}/controls.json
       - results/graphs/${item.graphs}/edges.parquet
       - results/receipts/own_graph/${item.graphs}.json
-  layer_geometry:
-    matrix:
-      layers: ${layers}
-    cmd: python -m curvimeter.stages layer_geometry ${item.layers}
-    deps:
-      - results/fingerprints/layer_geometry/${item.layers}.json
-    params:
-      - seed
-      - layers.${item.layers}
-      - model.precision
-      - threads.model
-    outs:
-      - results/layers/${item.layers}/layers.json
-      - results/receipts/layer_geometry/${item.layers}.json
-  vector_geometry:
-    matrix:
-      vectors: ${vectors}
-    cmd: python -m curvimeter.stages vector_geometry ${item.vectors}
-    deps:
-      - results/fingerprints/vector_geometry/${item.vectors}.json
-    params:
-      - seed
-      - vectors.${item.vectors}
-    outs:
-      - results/vectors/${item.vectors}/geometry.json
-      - results/receipts/vector_geometry/${item.vectors}.json
   baselines:
     cmd: python -m curvimeter.stages baselines
     deps:
@@ -431,6 +415,49 @@ stages:
     outs:
       - results/branches/${item.branch}/passage.json
       - results/receipts/passage/${item.branch}.json
+  probe:
+    matrix:
+      branch: ${branches}
+    cmd: python -m curvimeter.stages probe ${item.branch}
+    deps:
+      - results/fingerprints/probe/${item.branch}.json
+      - results/branches/${item.branch}/checkpoint.safetensors
+      - results/model/features.npy
+      - results/branches/${item.branch}/features.npy
+      - results/model/windows.json
+    params:
+      - seed
+      - evaluation
+      - probes
+    outs:
+      - results/branches/${item.branch}/probe.json
+      - results/receipts/probe/${item.branch}.json
+  layer_geometry:
+    matrix:
+      layers: ${layers}
+    cmd: python -m curvimeter.stages layer_geometry ${item.layers}
+    deps:
+      - results/fingerprints/layer_geometry/${item.layers}.json
+    params:
+      - seed
+      - layers.${item.layers}
+      - model.precision
+      - threads.model
+    outs:
+      - results/layers/${item.layers}/layers.json
+      - results/receipts/layer_geometry/${item.layers}.json
+  reliability:
+    matrix:
+      reliability: ${reliability}
+    cmd: python -m curvimeter.stages reliability ${item.reliability}
+    deps:
+      - results/fingerprints/reliability/${item.reliability}.json
+    params:
+      - seed
+      - reliability.${item.reliability}
+    outs:
+      - results/reliability/${item.reliability}/calibration.json
+      - results/receipts/reliability/${item.reliability}.json
   softmax_states:
     matrix:
       softmax: ${softmax}
@@ -460,35 +487,6 @@ stages:
     outs:
       - results/softmax/${item.softmax}/passage.json
       - results/receipts/softmax_passage/${item.softmax}.json
-  probe:
-    matrix:
-      branch: ${branches}
-    cmd: python -m curvimeter.stages probe ${item.branch}
-    deps:
-      - results/fingerprints/probe/${item.branch}.json
-      - results/branches/${item.branch}/checkpoint.safetensors
-      - results/model/features.npy
-      - results/branches/${item.branch}/features.npy
-      - results/model/windows.json
-    params:
-      - seed
-      - evaluation
-      - probes
-    outs:
-      - results/branches/${item.branch}/probe.json
-      - results/receipts/probe/${item.branch}.json
-  reliability:
-    matrix:
-      reliability: ${reliability}
-    cmd: python -m curvimeter.stages reliability ${item.reliability}
-    deps:
-      - results/fingerprints/reliability/${item.reliability}.json
-    params:
-      - seed
-      - reliability.${item.reliability}
-    outs:
-      - results/reliability/${item.reliability}/calibration.json
-      - results/receipts/reliability/${item.reliability}.json
   softmax_verdict:
     matrix:
       softmax: ${softmax}
@@ -503,16 +501,28 @@ stages:
     outs:
       - results/softmax/${item.softmax}/uncertainty.json
       - results/receipts/softmax_verdict/${item.softmax}.json
-  histogram:
+  vector_geometry:
     matrix:
-      corpus: ${corpora}
-    cmd: python -m curvimeter.stages histogram ${item.corpus}
+      vectors: ${vectors}
+    cmd: python -m curvimeter.stages vector_geometry ${item.vectors}
     deps:
-      - results/fingerprints/histogram/${item.corpus}.json
-      - results/corpora/${item.corpus}/edges.parquet
+      - results/fingerprints/vector_geometry/${item.vectors}.json
+    params:
+      - seed
+      - vectors.${item.vectors}
     outs:
-      - results/corpora/${item.corpus}/curvature_kappa_dist.png
-      - results/receipts/histogram/${item.corpus}.json
+      - results/vectors/${item.vectors}/measured.json
+      - results/receipts/vector_geometry/${item.vectors}.json
+  vector_explanation:
+    matrix:
+      vectors: ${vectors}
+    cmd: python -m curvimeter.stages vector_explanation ${item.vectors}
+    deps:
+      - results/fingerprints/vector_explanation/${item.vectors}.json
+      - results/vectors/${item.vectors}/measured.json
+    outs:
+      - results/vectors/${item.vectors}/geometry.json
+      - results/receipts/vector_explanation/${item.vectors}.json
   report:
     cmd: python -m curvimeter.stages report
     deps:
@@ -521,19 +531,19 @@ stages:
       - results/receipts/graph
       - results/receipts/curvature
       - results/receipts/communities
+      - results/differences.json
       - results/receipts/softmax_states
       - results/receipts/softmax_passage
       - results/receipts/softmax_verdict
-      - results/receipts/vector_geometry
-      - results/receipts/layer_geometry
-      - results/receipts/own_graph
-      - results/differences.json
-      - results/receipts/reliability
       - results/receipts/eval
       - results/receipts/probe
       - results/receipts/passage
       - results/model/baselines.json
       - results/comparison.json
+      - results/receipts/vector_explanation
+      - results/receipts/layer_geometry
+      - results/receipts/own_graph
+      - results/receipts/reliability
       - results/receipts/tokens
       - results/receipts/pmi
       - results/receipts/svd
@@ -549,6 +559,7 @@ stages:
       - results/receipts/features.json
       - results/receipts/baselines.json
       - results/receipts/compare.json
+      - results/receipts/vector_geometry
     params:
       - seed
     outs:

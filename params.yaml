@@ -55,6 +55,28 @@ embeddings:
   k: 10
   pmi_dimensions: 768
 
+# The model, and the text that it reads.
+model:
+  name: distilbert/distilgpt2 # any causal model, or a folder
+  precision: auto
+  window: 256
+  gpus: 0
+  config: {} # changes for a backbone trained from scratch
+text:
+  source:
+    builtin: pydocs
+  test: null # read under the published protocol
+  other_domains:
+    code:
+      builtin: pycode
+  train_tokens: 40000
+  validation_tokens: 6000
+  test_tokens: 16000
+  shifted_tokens: 3000
+  tokens_per_document: 256
+evaluation:
+  resamples: 400
+
 # Question 2: is a model's uncertainty space flat or curved?
 softmax:
   main:
@@ -78,24 +100,6 @@ branches:
   fisher_rao:
     metric: fisher_rao
     backbone: frozen # or finetune, or scratch
-model:
-  name: distilbert/distilgpt2 # any causal model, or a folder
-  precision: auto
-  window: 256
-  gpus: 0
-  config: {} # changes for a backbone trained from scratch
-text:
-  source:
-    builtin: pydocs
-  test: null # read under the published protocol
-  other_domains:
-    code:
-      builtin: pycode
-  train_tokens: 40000
-  validation_tokens: 6000
-  test_tokens: 16000
-  shifted_tokens: 3000
-  tokens_per_document: 256
 
 # Your own probe files, by name.
 word_senses: {}
@@ -120,17 +124,12 @@ training:
   warmup_steps: 10
   checkpoint_every: 25
   processes: 1
-evaluation:
-  resamples: 400
 probes:
   tokens: 2000
   permutations: 999
 
 # Other models to score on text.test.
 baselines: []
-
-# Files of your own predictions, as `name: FILE`.
-reliability: {}
 
 # Tables of vectors, as `name: FILE` or `name: {model: NAME}`.
 vectors: {}
@@ -140,3 +139,6 @@ layers: {}
 
 # Your own graphs, as `name: FILE` or `name: {path: FILE, ...}`.
 graphs: {}
+
+# Files of your own predictions, as `name: FILE`.
+reliability: {}

@@ -8,12 +8,12 @@ import networkx as nx
 import numpy as np
 from common import data_file
 
+from curvimeter.analyses.corpus.measure.bigrams import EdgeRule
+from curvimeter.analyses.corpus.measure.resampling import Resampler
 from curvimeter.geometry.graph import controls
 from curvimeter.geometry.graph.controls import Procedure, rank_tests
 from curvimeter.geometry.graph.named import named_graph
 from curvimeter.stats.nulls import difference_interval, half_sample_interval
-from curvimeter.studies.corpus.bigrams import EdgeRule
-from curvimeter.studies.corpus.resampling import Resampler
 from curvimeter.text.token_table import Chunk
 
 RANDOM_GRAPHS, CORPORA, VOCABULARY = int(sys.argv[1]) if sys.argv[1:] else 6000, 200, 400
@@ -44,7 +44,7 @@ def coverage() -> None:
         tokens = markov_corpus(transitions, generator)
         frequency = np.bincount(tokens, minlength=VOCABULARY)
         text = Resampler.of(partial(list, [Chunk(tokens, documents)]), frequency, rule)
-        observed.append(measure(graph := text.own(), generator))
+        observed.append(measure(graph := text.by_the_rule(), generator))
         text = replace(text, edges=len(graph.edges))
         halves.append([[measure(h, generator) for h in text.halves(generator)] for _ in range(10)])
     for name in "mean", "share_positive", "gap", "dice":

@@ -17,9 +17,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from common import ROOT, data_file, new_study, run_measured
 
-from curvimeter.pipeline.stage import all_stages
-from curvimeter.studies.corpus.stages.curvature import Measured
-from curvimeter.studies.parameters import CORPUS
+from curvimeter.analyses.corpus.parameters import CORPUS
+from curvimeter.analyses.corpus.records.curvature import Measured
+from curvimeter.toolkit.one_shot import stages_for_each
 
 FIRST_RELEASE = "92d0d5f"
 COMMAND = sys.executable, "-c", "from curvimeter.commands.app import main; main()"
@@ -73,7 +73,7 @@ def scale(folder: Path) -> None:
     source = {"path": str(path), "take": "first"}
     corpora = {name: {**source, "max_tokens": size} for name, size in sizes.items()}
     place, totals = new_study(folder / "study", corpora=corpora), np.zeros(2)
-    for stage in (name for name, own in all_stages().items() if CORPUS in own.each):
+    for stage in (stage.name for stage in stages_for_each(CORPUS)):
         command = [sys.executable, "-m", "curvimeter.stages", stage]
         small, large = (run_measured([*command, name], place) for name in sizes)
         totals += small.seconds, large.seconds
@@ -86,4 +86,4 @@ def scale(folder: Path) -> None:
 
 
 with TemporaryDirectory() as temporary:
-    {own.__name__: own for own in (speed, release, study, scale)}[sys.argv[1]](Path(temporary))
+    {run.__name__: run for run in (speed, release, study, scale)}[sys.argv[1]](Path(temporary))

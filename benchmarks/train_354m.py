@@ -10,12 +10,12 @@ from curvimeter.commands.layout import editable_yaml
 
 TRAIN = """
 from curvimeter.pipeline.jobs import all_jobs
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 job = all_jobs(load_params())["train@real_geodesic"]
 job.keep_to_threads()
 from pathlib import Path
 from curvimeter.pipeline.runner import Work
-from curvimeter.studies.uncertainty import backbone_training
+from curvimeter.analyses.heads.stages import _backbone_training as backbone_training
 backbone_training.write_features = lambda *_: None  # only the steps are measured
 model, curve = backbone_training.train_backbone(Work(job, Path(), 2), {})
 print(sum(weight.numel() for weight in model.parameters()), curve, file=open("result", "w"))

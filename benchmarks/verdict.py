@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from curvimeter.analyses.heads.measure import evidence
+from curvimeter.analyses.heads.records.windows import Splits
+from curvimeter.analyses.heads.section.words import verdict_sentence
 from curvimeter.models.features.store import read_features
 from curvimeter.models.heads.checkpoints import Checkpoint
 from curvimeter.models.heads.fitting import FitSettings, Fitter, locate
-from curvimeter.report.branch_sentences import verdict_sentence
-from curvimeter.studies.parameters import load_params
-from curvimeter.studies.uncertainty import evidence
-from curvimeter.studies.uncertainty.stages.windows import Splits
+from curvimeter.study.parameters import load_params
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from planted import GEOMETRIES, planted_verdict, warped_flat

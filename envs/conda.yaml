@@ -32,6 +32,7 @@ dependencies:
       - joblib==1.6.0
       - kernels==0.19.3
       - kiwisolver==1.5.1
+      - lazy-loader==0.6
       - llvmlite==0.50.0
       - markdown-it-py==4.4.0
       - markupsafe==3.0.4

@@ -21,7 +21,7 @@ from curvimeter.pipeline import receipts
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.parts import Part
 from curvimeter.pipeline.runner import run_job, run_part
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 
 ROOT = Path(__file__).parents[1]
 ALWAYS_RUN = {"fingerprints", "headlines"}

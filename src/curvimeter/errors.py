@@ -15,7 +15,7 @@ from numbers import Integral
 
 # Unicode reserves these two for a program's inner use, so no name or text of a user has them.
 _OPENS, _CLOSES = "\ufdd0", "\ufdd1"
-_MENTION = re.compile(rf"{_OPENS}([\w.]+)=(null|true|false|\"[ -~]*?\"){_CLOSES}")
+_MENTION = re.compile(rf"{_OPENS}([^{_OPENS}{_CLOSES}]+?)=(null|true|false|\"[ -~]*?\"){_CLOSES}")
 Value = str | bool | None
 
 
@@ -84,6 +84,7 @@ class InputError(ValueError):
         super().__init__(message)
         self.message = message  # before its settings are spelt
         self.places: list[str] = []  # keys of `params.yaml` that led to it, the outermost first
+        self.subject: str | None = None
         self.wording: Wording | None = None
 
     @property
@@ -98,7 +99,7 @@ class InputError(ValueError):
         def spelt(mention: re.Match[str]) -> str:
             return wording.of_setting(mention[1], json.loads(mention[2]), innermost)
 
-        prefixes = filter(None, map(wording.of_place, self.places))
+        prefixes = filter(None, [*map(wording.of_place, self.places), self.subject])
         return ": ".join([*prefixes, _MENTION.sub(spelt, self.message)])
 
 
@@ -115,6 +116,16 @@ def located(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         error.places.insert(0, place)
+        raise
+
+
+@contextmanager
+def concerning(subject: str) -> Iterator[None]:
+    """Name the file that a bad input came from, where the code within sees only its contents."""
+    try:
+        yield
+    except InputError as error:
+        error.subject = subject
         raise
 
 

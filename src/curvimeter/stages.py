@@ -19,15 +19,16 @@ from curvimeter.pipeline.releases import check_release
 from curvimeter.pipeline.runner import run_job, run_part
 from curvimeter.pipeline.stage import TEMPLATE
 from curvimeter.program import as_a_program
-from curvimeter.studies.parameters import load_params
-from curvimeter.studies.preflight import check_changed_settings
+from curvimeter.study.parameters import load_params
+from curvimeter.study.preflight import check_changed_settings
 
 SNAKEFILE = TEMPLATE / "workflow/rules/all.smk"
 
 
 def checked_jobs(on_request: bool = False) -> dict[str, Job]:
     """The jobs of the study in this folder, once nothing stands in the way of any."""
-    jobs = all_jobs(params := load_params(), on_request=on_request)
+    params = load_params()
+    jobs = all_jobs(params, on_request=on_request)
     check_release(params, jobs.values())
     plan.check_sources(jobs)
     sharing.check_git(params)
@@ -46,6 +47,7 @@ def print_headlines(asked: Sequence[Job] = ()) -> None:
 
 
 def start_dvc() -> None:
+    """DVC's first stage: check the study, print the plan, and write each job's fingerprint."""
     jobs = checked_jobs()
     dvc_adapter.check_allow_missing(jobs.values())
     names = plan.to_run(jobs, plan.stale(jobs))
@@ -53,13 +55,14 @@ def start_dvc() -> None:
     if running:
         print(outlook.describe(running, (), cores=1), flush=True)
     for job in jobs.values():  # DVC also redoes a finished job that its lock file lacks
-        history.keep(job)
+        history.make_restorable(job)
     starting.begin(jobs, running)
     dvc_adapter.write_fingerprints(jobs.values())
     outlook.note_plan(running)
 
 
 def do_job(job: Job) -> None:
+    """Restore the job's results if DVC's cache has them, and otherwise compute them."""
     refuse_replacing([job])
     # `dvc repro --single-item` skips the start.
     keep_edits([job])
@@ -71,9 +74,9 @@ def do_job(job: Job) -> None:
             print(f"{job.name} is restored from DVC's cache.")
         else:
             run_job(job, job.keep_to_threads())
-            history.remember(job)
+            history.write_entry(job)
     finally:
-        if under_dvc and history.put_back([job]):
+        if under_dvc and history.roll_back([job]):
             print(f"The earlier results of {job.name} are back in place.", file=sys.stderr)
     save_hashes()
     if under_dvc and (progress := outlook.progress()):
@@ -81,16 +84,19 @@ def do_job(job: Job) -> None:
 
 
 def main(stage: str = "", *keys: str) -> None:
-    part = re.fullmatch(r"--part=([1-9]\d*)-of-([1-9]\d*)", keys[-1]) if keys else None
-    name = job_name(stage, keys[: -1 if part else None])
     if stage == "fingerprints":
         start_dvc()
-    elif stage == "headlines":
-        sharing.release(all_jobs(load_params()))
+        return
+    if stage == "headlines":
+        sharing.allow_push_of_public_results(all_jobs(load_params()))
         print_headlines()
-    elif not (job := all_jobs(load_params(), on_request=True).get(name)):
+        return
+    part = re.fullmatch(r"--part=([1-9]\d*)-of-([1-9]\d*)", keys[-1]) if keys else None
+    name = job_name(stage, keys[:-1] if part else keys)
+    job = all_jobs(load_params(), on_request=True).get(name)
+    if not job:
         raise InputError(f"params.yaml defines no job {name}. See `dvc dag`.")
-    elif part:
+    if part:
         run_part(job, job.keep_to_threads(), Part(*map(int, part.groups())))
     else:
         do_job(job)

@@ -85,7 +85,7 @@ def test_a_pull_replaces_the_run_and_later_changes_rerun_only_their_stages(study
         (lambda: clone.set(probes__permutations=199), {"probe@main"}),
         (lambda: append(clone.folder / "data/senses.csv", "bat,1,One more bat\n"), model_chain),
         (
-            lambda: append(package / "studies/uncertainty/senses.py", "PAIRS_AT_ONCE = 7\n"),
+            lambda: append(package / "analyses/heads/measure/senses.py", "PAIRS_AT_ONCE = 7\n"),
             {"probe@main"},
         ),
     ]

@@ -135,16 +135,16 @@ def test_the_corpus_command_runs_the_same_stages_with_no_study(finished, tiny_mo
     assert {path.name for path in tmp_path.iterdir()} == {"a.csv", "out"}
 
 
-def test_the_api_pages_examples_run(finished, monkeypatch):
-    monkeypatch.chdir(finished.folder)
+def test_the_api_pages_examples_run(study, monkeypatch):
+    monkeypatch.chdir(study.folder)
     pages = (
         (ROOT / f"docs/{page}.md").read_text()
-        for page in ("graphs", "representations", "predictions", "api")
+        for page in ("graphs", "representations", "predictions", "api", "python")
     )
     examples = re.findall(r"```python\n(.*?)```", "".join(pages), re.DOTALL)
     names = {}
     exec("\n".join(examples), names)
-    assert names["found"].length == pytest.approx(np.arccosh(3), abs=1e-3)
+    assert names["shortest"].length == pytest.approx(np.arccosh(3), abs=1e-3)
     assert "".join(names["table"].token) == "The bank was steep and muddy"
 
 

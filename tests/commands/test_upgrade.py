@@ -11,13 +11,13 @@ import pandas as pd
 import pytest
 from support import ROOT, Study, data_file, refusal, run_here
 
-from curvimeter import load_scorer
+from curvimeter import InputError, load_scorer, load_study
 from curvimeter.io.records import File
 from curvimeter.io.results import to_plain
 from curvimeter.pipeline.hashing import hash_path
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.runner import resume_file
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 
 CORRECTED = {"embeddings@pydocs", "conclusions@pydocs", "histogram@pydocs", "report"}
 CORRECTED |= {"eval@real_geodesic", "passage@real_geodesic", "compare"}
@@ -64,6 +64,8 @@ def test_its_records_open_whole(old):
         written = json.loads(path.read_text())
         if path.name == "eval.json":
             del written["passage"]  # the next test finds it in passage.json
+        if path.name in ("eval.json", "probe.json"):
+            del written["conclusions"]  # sentences, which are made from the rest when it is shown
         assert written.items() <= loaded.items()
 
 
@@ -171,6 +173,19 @@ def test_an_upgrade_ends_the_same_if_it_is_killed_or_repeated(
             kills += 1
     assert kills > 2
     assert files(killed) == expected
+
+
+@pytest.mark.parametrize("release", ["old", "second"])
+def test_its_results_load_before_the_upgrade_but_make_no_report(request, release, tmp_path):
+    study = load_study(request.getfixturevalue(release).folder)
+    kinds = study.corpora, study.softmax, study.branches, study.graphs
+    results = [result for kind in kinds for result in kind.values()]
+    assert len(results) == {"old": 2, "second": 4}[release]
+    for result in results:
+        assert len(result.table)
+        assert result.answer[:20] in result._repr_html_()
+        with pytest.raises(InputError, match="curvimeter upgrade"):
+            result.save(tmp_path / "saved")
 
 
 def test_a_users_own_rules_and_stages_stay(second):

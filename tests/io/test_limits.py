@@ -10,7 +10,7 @@ import pytest
 from support import refusal
 
 from curvimeter import InputError, limits, ollivier_ricci
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 from curvimeter.text.documents import Document
 from curvimeter.text.probe_sentences import read_senses
 from curvimeter.text.sources import Source, read_documents

@@ -16,7 +16,7 @@ from curvimeter.models.backbones.devices import resolve_precision
 from curvimeter.models.backbones.protocol import best_device
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.params_file import validate
-from curvimeter.studies.parameters import Params
+from curvimeter.study.parameters import Params
 
 # Cards in exclusive-process mode: each has one context, which a process keeps until it ends.
 CLAIM = """

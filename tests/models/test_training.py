@@ -13,7 +13,7 @@ from curvimeter.models.heads.checkpoints import load_tensors, save_tensors
 from curvimeter.models.training.joint_training import Trainer
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.runner import run_job
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 
 BRANCH = "results/branches/real_geodesic"
 TRAIN = ("python", "-m", "curvimeter.stages", "train", "real_geodesic")

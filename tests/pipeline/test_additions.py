@@ -1,12 +1,13 @@
 """An edit reruns only what it can change, and the manual's examples of additions work."""
 
 import re
+import shutil
 
 import pandas as pd
 from support import ROOT
 
 from curvimeter.pipeline.jobs import all_jobs
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 
 BRANCHES = "main", "full_mahalanobis", "real_geodesic", "fisher_rao"
 
@@ -23,7 +24,7 @@ def edit(path, old, new):
 def test_a_new_probe_parameter_reruns_neither_the_corpus_chain_nor_any_training(study, tmp_path):
     package = study.with_own_code(tmp_path / "code")
     section = "class Probes(Section):\n"
-    edit(package / "studies/uncertainty/parameters.py", section, section + "    cells: int = 41\n")
+    edit(package / "analyses/heads/parameters.py", section, section + "    cells: int = 41\n")
     assert study.rerun("snakemake", dry=True) == each_branch("probe") | {"report"}
 
 
@@ -41,7 +42,7 @@ def regenerated(study):
 
 def test_the_manuals_stage_is_one_file_and_reruns_nothing_else(study, tmp_path):
     package = study.with_own_code(tmp_path / "code")
-    (package / "studies/corpus/stages/degrees.py").write_text(example("A stage"))
+    (package / "analyses/corpus/stages/degrees.py").write_text(example("A stage"))
     regenerated(study)
     assert study.rerun("snakemake") == {"degrees@pydocs"}
     edges = pd.read_parquet(study.folder / "results/corpora/pydocs/edges.parquet")
@@ -49,21 +50,50 @@ def test_the_manuals_stage_is_one_file_and_reruns_nothing_else(study, tmp_path):
     assert study.read("corpora/pydocs/degrees.json")["largest"] == largest
 
 
+IN_PYTHON = """
+import curvimeter
+stored, computed = curvimeter.load_study().coins["bent"], curvimeter.coin_fairness("HHHT" * 25)
+assert stored.table.equals(computed.table)
+computed.save("saved")
+print(stored.answer, stored.plot().get_xlabel())
+"""
+
+
+def test_the_manuals_analysis_is_one_folder_and_two_lines(study, tmp_path):
+    package = study.with_own_code(tmp_path / "code")
+    shutil.copytree(ROOT / "docs/coin", package / "analyses/coin")
+    name, export = example("An analysis").splitlines(keepends=True)[1::2]
+    edit(package / "analyses/__init__.py", "]\n", name + "]\n")
+    edit(package / "__init__.pyi", "from .errors", export + "from .errors")
+    regenerated(study)
+    (study.folder / "flips.txt").write_text("HHHT" * 25)
+    study.set(coins={"bent": "flips.txt"})
+    assert study.rerun("snakemake") == {"fairness@bent", "report"}
+    page = (study.folder / "results/report.html").read_text()
+    for part in "Is this coin fair?", "<b>100 flips.</b> No.", "<dt>Fair</dt>", "999 fair coins":
+        assert part in page
+    assert (study.folder / "results/figures/coins_bent_share.pdf").exists()
+    said = study.run("curvimeter", "coin", "flips.txt", "--out", "alone").stdout
+    assert "The share of heads is +0.750, above the null" in said
+    assert study.run("python", "-c", IN_PYTHON).stdout == "No. share of heads\n"
+    record = (study.folder / "results/coins/bent/fairness.json").read_text()
+    for folder in "alone", "saved":
+        assert (study.folder / folder / "fairness.json").read_text() == record
+
+
 def test_the_manuals_null_measure_and_metric(study, tmp_path):
     package = study.with_own_code(tmp_path / "code")
-    (package / "studies/corpus/stages/uniform.py").write_text(example("A null"))
-    conclusions = package / "studies/corpus/stages/conclusions.py"
-    imported = "from curvimeter.studies.corpus.stages.uniform import Uniform\n"
-    edit(conclusions, "\nif TYPE_CHECKING", imported + "\nif TYPE_CHECKING")
+    (package / "analyses/corpus/stages/uniform.py").write_text(example("A null"))
+    conclusions = package / "analyses/corpus/stages/conclusions.py"
+    imported = "from curvimeter.analyses.corpus.stages.uniform import Uniform\n"
+    edit(conclusions, "\nOTHER_NULLS", imported + "\nOTHER_NULLS")
     edit(conclusions, "Shuffled, WithinDocuments]", "Shuffled, WithinDocuments, Uniform]")
     regenerated(study)
     measure = example("A graph measure")
     edit(package / "geometry/graph/measures.py", '        "dice"', measure + '        "dice"')
     with (package / "geometry/riemann/learned.py").open("a") as code:
         code.write(example("A metric"))
-    edit(
-        package / "studies/uncertainty/parameters.py", '"fisher_rao"]', '"fisher_rao", "conformal"]'
-    )
+    edit(package / "analyses/heads/parameters.py", '"fisher_rao"]', '"fisher_rao", "conformal"]')
     study.set(branches={"own": {"metric": "conformal"}})
     for stage in "rewired", "uniform", "conclusions":
         study.stage(stage, "pydocs")
@@ -76,7 +106,7 @@ def test_the_manuals_null_measure_and_metric(study, tmp_path):
 
 BLOCKS = '''
 from curvimeter.pipeline.stage import Axis, File, Stage
-from curvimeter.studies.parameters import CORPUS
+from curvimeter.analyses.corpus.parameters import CORPUS
 
 BLOCK = Axis("block", ("0", "1"))
 PART = File("part", "results/parts/{corpus}/{block}.txt")
@@ -98,7 +128,7 @@ def whole(work):
 
 def test_a_job_may_have_several_keys_under_either_tool(fresh, tmp_path):
     package = fresh.with_own_code(tmp_path / "code")
-    (package / "studies/corpus/stages/blocks.py").write_text(BLOCKS)
+    (package / "analyses/corpus/stages/blocks.py").write_text(BLOCKS)
     regenerated(fresh)
     fresh.set(corpora__more={"builtin": "pycode"})
     fresh.snakemake("results/wholes/more.txt")

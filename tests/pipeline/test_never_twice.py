@@ -35,7 +35,7 @@ def test_dvc_computes_nothing_that_a_killed_snakemake_finished_and_did_not_recor
 
 @BOTH_TOOLS
 def test_a_job_that_reruns_to_the_same_bytes_stops_there(study, tmp_path, tool):
-    stage = study.with_own_code(tmp_path / "code") / "studies/corpus/stages/svd.py"
+    stage = study.with_own_code(tmp_path / "code") / "analyses/corpus/stages/svd.py"
     stage.write_text(stage.read_text() + "    del work\n")
     following = study.folder / "results/corpora/pydocs/graph.npz"
     written = following.stat().st_mtime_ns
@@ -76,7 +76,7 @@ def test_a_bad_parameter_loses_no_result(study, tool):
 def test_a_damaged_or_emptied_cache_restores_nothing(study):
     with study.jobs() as jobs:
         job = jobs["svd@pydocs"]
-        entry = history.Entry.load(history.remember(job))
+        entry = history.Entry.load(history.write_entry(job))
         assert history.restore(job)
         md5 = entry.files["svd.npy"]
         cached = study.folder / ".dvc/cache/files/md5" / md5[:2] / md5[2:]
@@ -84,5 +84,5 @@ def test_a_damaged_or_emptied_cache_restores_nothing(study):
         assert not history.restore(job)
         cached.write_text("something else")
         assert not history.restore(job)
-        history.set_aside(job)
+        history.mark_for_rollback(job)
     assert study.update() == set()

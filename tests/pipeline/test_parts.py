@@ -7,7 +7,7 @@ from support import ROOT
 from curvimeter.commands.layout import params_text
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.snakemake_adapter import Study
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 
 RESULT = "results/corpora/pydocs/curvature_results.json"
 

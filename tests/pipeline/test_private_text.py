@@ -140,10 +140,10 @@ def test_public_text_is_quoted_and_pushed_with_no_training(published, tmp_path, 
         corpora={"letters": {"path": "data/letters.csv", "public": True}}, text__source__public=True
     )
     with study.jobs() as jobs:
-        sharing.release(jobs)
+        sharing.allow_push_of_public_results(jobs)
         sharing.withhold(jobs["report"].params)
     quoting = {"curvature@letters", "passage@main", "softmax_passage@main", "report"}
-    assert study.update() == quoting | {"conclusions@letters", "differences"}
+    assert study.update() == quoting | {"conclusions@letters"}
     assert gives_it_away((study.folder / "results/report.html").read_bytes(), tokenizer)
     for name in "dvc.yaml", "data/letters.csv.dvc":
         assert "push: false" not in (study.folder / name).read_text()
@@ -155,7 +155,7 @@ def test_results_of_a_replaced_private_source_stay_withheld_until_they_are_repla
     study = published.copy(tmp_path / "study")
     study.set(text__source={"builtin": "pydocs"})
     with study.jobs() as jobs:
-        sharing.release(jobs)
+        sharing.allow_push_of_public_results(jobs)
     assert re.search(r"windows.npy:\s+push: false", (study.folder / "dvc.yaml").read_text())
 
 

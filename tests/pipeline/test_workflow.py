@@ -8,7 +8,7 @@ from support import ALWAYS_RUN, refusal, run
 from curvimeter.pipeline.code import code_hashes
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.stage import PACKAGE, all_stages
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 
 ON_COMMUNITIES = ("communities", "curvature", "rewired", "shuffled", "embeddings", "conclusions")
 ON_COMMUNITIES += "within_documents", "growth"
@@ -46,7 +46,6 @@ def test_a_changed_setting_reruns_the_same_jobs_under_either_tool(study):
 def test_a_changed_resolution_reruns_the_same_jobs_under_either_tool(study):
     study.set(communities__resolution=1.5)
     expected = {f"{stage}@pydocs" for stage in ON_COMMUNITIES} | {"histogram@pydocs", "report"}
-    expected.add("differences")
     assert study.rerun("snakemake", dry=True) == expected
     assert study.rerun("dvc") == expected
     assert study.rerun("snakemake") == set()
@@ -65,7 +64,6 @@ def test_damage_is_named_and_makes_only_its_dependants_stale(study):
         "probe@main",
         "sensitivity@pydocs",
         "conclusions@pydocs",
-        "differences",
         "report",
     }
 
@@ -124,7 +122,7 @@ stages = all_stages()
 heavy = sorted({"numpy", "torch", "matplotlib", "pyarrow", "tokenizers"} & set(sys.modules))
 found = {}
 for name, stage in stages.items():
-    found[name], waiting = [], [stage.run.__module__]
+    found[name], waiting = [], [stage.run.__module__, *stage.modules]
     for module in waiting:
         file = importlib.import_module(module).__file__.removeprefix(f"{PACKAGE}/")
         if file in found[name] or NO_CODE.search(file):
@@ -156,7 +154,7 @@ def test_each_stages_code_is_what_it_imports_and_declarations_are_light():
 THREADS_IN_USE = """
 import sys
 from curvimeter.pipeline.jobs import all_jobs
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 own = all_jobs(load_params())[sys.argv[1]].keep_to_threads()
 import pyarrow, scipy.linalg, threadpoolctl, torch
 pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]

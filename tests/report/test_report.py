@@ -10,7 +10,7 @@ from browsing import downloaded, opened
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from curvimeter import ollivier_ricci
-from curvimeter.studies.uncertainty.stages.passage import BranchPassage
+from curvimeter.analyses.heads.records.passage import BranchPassage
 
 ARTICLES = "https://oldnordic.github.io/", "https://dev.to/"
 HOSTILE = [
@@ -49,7 +49,8 @@ def test_the_page_is_self_contained_and_opens_with_the_answers(finished):
         finished.read("corpora/pydocs/curvature_results.json")["conclusions"]["beyond_degrees"]
         in opening
     )
-    assert finished.read("branches/fisher_rao/probe.json")["conclusions"]["verdict"] in opening
+    size = finished.read("branches/fisher_rao/probe.json")["curvature"]["size"]
+    assert f"the size of its curvature is {size:.2f}" in opening
 
 
 def test_the_edge_table_is_the_curvature_of_the_graphml(finished):

@@ -8,16 +8,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curvimeter.report import branch_sentences, corpus_sentences, softmax_sentences
-from curvimeter.report.difference_results import DifferenceResults
-from curvimeter.report.graph_results import GraphResults
-from curvimeter.report.reliability_results import ReliabilityResults
+from curvimeter.analyses.corpus.section import words as corpus_sentences
+from curvimeter.analyses.corpus.section.differences import DifferencesSection
+from curvimeter.analyses.graph.section.graphs import GraphSection
+from curvimeter.analyses.heads.records.evaluation import Evaluated
+from curvimeter.analyses.heads.records.probe import Probed
+from curvimeter.analyses.heads.section import words as branch_sentences
+from curvimeter.analyses.reliability.section.reliability import ReliabilitySection
+from curvimeter.analyses.uncertainty.section import words as softmax_sentences
 from curvimeter.report.takeaways import as_latex
 from curvimeter.report.words import against, with_interval
 from curvimeter.stats.nulls import against_null
 from curvimeter.stats.verdicts import Reading, decide
-from curvimeter.studies.uncertainty.stages.eval import Evaluated
-from curvimeter.studies.uncertainty.stages.probe import Probed
 
 NULL = np.linspace(-0.1, 0.1, 39)
 SIDES = {-1: [-0.3, -1e-5], 0: [-1e-5, 0.2], 1: [1e-5, 0.3]}
@@ -62,7 +64,7 @@ def test_a_corpus_headline_carries_its_caveats(value, fragments):
     assert ("Word order matters" in said) == different
     assert (f"difference changes sign in {1 if value < 0 else 2} of 3" in said) == different
     assert ("fragments" in said) == (fragments > 0.1)
-    said = GraphResults(SimpleNamespace(tests=test, has=[])).headline
+    said = GraphSection("a", SimpleNamespace(tests=test, has=[]), None).headline
     assert ("Yes" in said, "positively" in said) == (different, value > 0.1)
 
 
@@ -118,12 +120,12 @@ def test_the_other_headlines_follow_their_intervals(side):
         "low": low,
         "high": high,
     }
-    compared = DifferenceResults(SimpleNamespace(tokens=9, corpora=[], rows=[row]))
+    compared = DifferencesSection("all", SimpleNamespace(tokens=9, corpora=[], rows=[row]))
     assert ("differs" in compared.headline) == bool(side)
     assert ["cannot be told", "is higher", "is lower"][side] in compared.answers[0]
 
     scores = dict.fromkeys(("ece", "ece_high", "confidence", "accuracy", "predictions"), 1)
-    said = ReliabilityResults(SimpleNamespace(ece_low=max(low, 0), **scores)).headline
+    said = ReliabilitySection("a", SimpleNamespace(ece_low=max(low, 0), **scores)).headline
     assert said.startswith("No") == (side > 0)
 
     test = {"share": around(1), "difference": around(side)}

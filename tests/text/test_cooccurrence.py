@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import TruncatedSVD
 
-from curvimeter.studies.corpus.bigrams import EdgeRule
+from curvimeter.analyses.corpus.measure.bigrams import EdgeRule
 from curvimeter.text.cooccurrence import pair_counts, positive_pmi
 from curvimeter.text.positions import pmi_vectors, svd_positions
 

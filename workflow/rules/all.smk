@@ -23,11 +23,7 @@ ENVIRONMENT = literal(Path("envs/conda.yaml").absolute())
 shell.prefix(study.shell_prefix(bool(workflow.deployment_settings.deployment_method)))
 
 
-include: "corpus.smk"
-include: "uncertainty.smk"
-include: "representations.smk"
-include: "graphs.smk"
-include: "report.smk"
+include: "stages.smk"
 
 
 rule published_chain:

@@ -708,7 +708,6 @@ rule differences_part:
         tokens=study.every("results/corpora/{corpus}/tokens.parquet", "corpus"),
         vocabulary=study.every("results/corpora/{corpus}/vocabulary.json", "corpus"),
         pmi=study.every("results/corpora/{corpus}/pmi.npz", "corpus"),
-        conclusions=study.every("results/corpora/{corpus}/curvature_results.json", "corpus"),
     output:
         temp(touch("results/.parts/done/differences/{part}")),
     log:
@@ -741,7 +740,6 @@ rule differences:
         tokens=study.every("results/corpora/{corpus}/tokens.parquet", "corpus"),
         vocabulary=study.every("results/corpora/{corpus}/vocabulary.json", "corpus"),
         pmi=study.every("results/corpora/{corpus}/pmi.npz", "corpus"),
-        conclusions=study.every("results/corpora/{corpus}/curvature_results.json", "corpus"),
         parts=study.parts("differences"),
     output:
         differences="results/differences.json",
@@ -767,3 +765,28 @@ rule differences:
         controls_half_splits=study.param("controls.half_splits"),
     shell:
         "python -m curvimeter.stages differences 2>&1 | tee {log}"
+
+
+rule histogram:
+    """The published histogram of Dice scores, beside that of exact curvature."""
+    input:
+        edges="results/corpora/{corpus}/edges.parquet",
+    output:
+        histogram="results/corpora/{corpus}/curvature_kappa_dist.png",
+        receipt="results/receipts/histogram/{corpus}.json",
+    log:
+        "logs/histogram/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/histogram/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+    conda:
+        ENVIRONMENT
+    threads: study.threads("histogram")
+    resources:
+        mem_mb=study.memory("histogram"),
+        runtime=study.needs("histogram", "runtime"),
+        gpu=study.needs("histogram", "gpus"),
+        nodes=1,
+    shell:
+        "python -m curvimeter.stages histogram {wildcards.corpus} 2>&1 | tee {log}"

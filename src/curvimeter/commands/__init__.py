@@ -1,1 +1,1 @@
-"""Private: the `curvimeter` command."""
+"""The program, and a file for each command that looks after a study."""

@@ -2,13 +2,29 @@
 
 import io
 import sys
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pkgutil import iter_modules
 
 import typer
 
-from curvimeter import __version__
-from curvimeter.commands import analyses, comparing, graph, measure, study
+from curvimeter import __version__, analyses
+from curvimeter.commands.backup import backup
+from curvimeter.commands.fetch import fetch
+from curvimeter.commands.init import init
+from curvimeter.commands.pin import pin
+from curvimeter.commands.upgrade import upgrade
+from curvimeter.commands.verify import verify
 from curvimeter.errors import AsFlags
 from curvimeter.program import as_a_program
+
+
+def _commands_of(analysis: str) -> Iterator[Callable[..., None]]:
+    """Each module of an analysis's `commands` folder has a function of its own name."""
+    package = import_module(f"curvimeter.analyses.{analysis}.commands")
+    for module in iter_modules(package.__path__):
+        yield getattr(import_module(f"{package.__name__}.{module.name}"), module.name)
+
 
 app = typer.Typer(
     help="Measure the curvature of language, and of a model's uncertainty.",
@@ -17,12 +33,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    *(analyses.corpus, analyses.uncertainty, analyses.vectors, analyses.layers),
-    *(graph.graph, measure.calibration, measure.score),
-    *(comparing.compare, comparing.reliability),
-    *(study.init, study.upgrade, study.verify, study.pin, study.fetch, study.backup),
-):
+for command in (command for name in analyses.NAMES for command in _commands_of(name)):
+    app.command()(command)
+for command in init, upgrade, verify, pin, fetch, backup:
     app.command()(command)
 
 

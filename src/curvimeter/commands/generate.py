@@ -5,7 +5,7 @@ import sys
 from curvimeter.commands.layout import params_text
 from curvimeter.pipeline.generated import dvc_file, rule_files
 from curvimeter.pipeline.stage import TEMPLATE
-from curvimeter.report.stages.report import HEADLINES
+from curvimeter.toolkit.pages import HEADLINES
 
 if __name__ == "__main__":
     files = {"params.yaml": params_text(), "dvc.yaml": dvc_file(HEADLINES), **rule_files()}

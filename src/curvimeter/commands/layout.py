@@ -20,7 +20,7 @@ from curvimeter.pipeline.releases import LaidOut, as_laid_out
 from curvimeter.pipeline.settings import Section, TextSource
 from curvimeter.pipeline.sharing import ignore_data
 from curvimeter.pipeline.stage import TEMPLATE
-from curvimeter.studies.parameters import Params, load_params
+from curvimeter.study.parameters import Params, load_params
 
 PRESETS = TEMPLATE / "workflow" / "presets"
 _COPIED = "Snakefile", "dvc.yaml", "profiles/default/config.yaml", "workflow/slurm/config.yaml"
@@ -88,7 +88,7 @@ def lay_out(folder: Path, preset: str) -> None:
         _refuse_overwriting(folder, [*listing(staged), *logs])
         refuse_replacing(jobs)
         if preset == "tiny":
-            from curvimeter.models.backbones.tiny_model import write_tiny_model
+            from curvimeter.models.tiny_model import write_tiny_model
 
             write_tiny_model(staged / "models" / "tiny")
             _refuse_overwriting(folder, listing(staged))
@@ -104,12 +104,14 @@ def lay_out(folder: Path, preset: str) -> None:
 
 
 def _commented(value: object, top: bool = True) -> Any:
+    """Parameters as YAML, with each field's description as a comment."""
     if isinstance(value, TextSource):
         return value.model_dump(exclude_defaults=True)
     if isinstance(value, float):  # with no exponent, which YAML 1.1 parsers take for text
         return YAML().load(f"{Decimal(repr(value)):f}")
     if isinstance(value, list):
-        (listed := CommentedSeq(value)).fa.set_flow_style()
+        listed = CommentedSeq(value)
+        listed.fa.set_flow_style()
         return listed
     if not isinstance(value, Section | dict):
         return str(value) if isinstance(value, str) else value
@@ -123,10 +125,10 @@ def _commented(value: object, top: bool = True) -> Any:
 
 
 def _refuse_overwriting(folder: Path, names: Iterable[str]) -> None:
-    if taken := [
-        name for name in names if (folder / name).exists() or (folder / name).is_symlink()
-    ]:
+    taken = [name for name in names if (folder / name).exists() or (folder / name).is_symlink()]
+    if taken:
+        more = " and more" if len(taken) > 3 else ""
         raise InputError(
-            f"{folder} already holds {', '.join(taken[:3])}{' and more' * (len(taken) > 3)}, and "
+            f"{folder} already holds {', '.join(taken[:3])}{more}, and "
             "nothing was written. Choose another folder."
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias, dataclass_transform
 
-from curvimeter.io.results import Json, check_version, json_text
+from curvimeter.io.results import Json, check_version, json_text, to_plain
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,6 +27,11 @@ class File:
     plot: tuple[str, str] | None = None  # the columns that `dvc plots` draws
     # If running text can be rebuilt from it: from the parameters and its job's keys, the sources.
     text: Callable[..., Sequence[Any]] | None = None
+    header: str = ""  # all that an idle job writes
+
+    @property
+    def filename(self) -> str:
+        return self.path.rpartition("/")[2]
 
 
 @dataclass_transform(kw_only_default=True)
@@ -42,6 +47,15 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         dataclass(kw_only=True)(cls)
+
+    @classmethod
+    def empty(cls) -> Self:
+        """What an idle job writes."""
+        return cls()
+
+    def as_stored(self) -> Self:
+        """A copy as `load` would give it: with lists for arrays, and None for NaN."""
+        return type(self)(**to_plain(vars(self)))
 
     def as_text(self) -> str:
         return json_text(vars(self), 1 + len(self.migrations))

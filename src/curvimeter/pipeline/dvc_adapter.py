@@ -1,4 +1,10 @@
-"""What DVC needs: fingerprints to depend on, and a lock file that knows of Snakemake's jobs."""
+"""What DVC needs: fingerprints to depend on, and a lock file that knows of Snakemake's jobs.
+
+A job is one run of a stage, such as `train@main`. Its *fingerprint* is a file with a hash of its
+parameters, code and sources, so that DVC sees when those change. `dvc.yaml` has two extra stages
+that are not jobs: `fingerprints` runs first and writes those files, and `headlines` runs last and
+prints the answers. A *withheld* result holds private text, so `dvc push` leaves it out.
+"""
 
 import json
 import os
@@ -18,23 +24,32 @@ from curvimeter.pipeline.withheld import is_withheld
 
 def write_fingerprints(jobs: Collection[Job]) -> None:
     """Write each job's fingerprint for DVC to depend on, and remove those of former jobs."""
-    if re.search("[{}]", str(Path.cwd())):
-        from dvc.config import Config
-
-        if re.search("[{}]", Config(".dvc")["cache"].get("dir", "{}")):
-            raise InputError(
-                "DVC cannot keep its cache in a folder with braces in its path. Rename the folder, "
-                "or run `dvc cache dir --local PATH` with another."
-            )
+    _refuse_braces_in_cache_path()
+    # `dvc pull` brings no empty folder, so each folder of receipts that DVC needs gets a README.
     wanted = dict.fromkeys(map(Path, placeholders()), "A receipt for each job of this stage.\n")
     for job in jobs:
         path = job.own_file("results/fingerprints", ".json")
         wanted[path] = f'"{digest(json.dumps(receipts.fingerprint(job)))}"\n'
     for path in Path("results/fingerprints").rglob("*.json"):
+        # The content is checked so that a file of the user's is never removed.
         if path not in wanted and re.fullmatch(rb'"[0-9a-f]{64}"\n', path.read_bytes()):
             path.unlink()
     for path, content in wanted.items():
         write_if_changed(path, content)
+
+
+def _refuse_braces_in_cache_path() -> None:
+    if not re.search("[{}]", str(Path.cwd())):
+        return
+    from dvc.config import Config
+
+    cache_folder = Config(".dvc")["cache"].get("dir")
+    # With none set, the cache lies inside the study's folder, whose path has a brace.
+    if cache_folder is None or re.search("[{}]", cache_folder):
+        raise InputError(
+            "DVC cannot keep its cache in a folder with braces in its path. Rename the folder, "
+            "or run `dvc cache dir --local PATH` with another."
+        )
 
 
 def is_calling() -> bool:
@@ -46,6 +61,7 @@ def _command() -> list[str]:
     """The words of the `dvc repro` or `dvc exp run` that started this process."""
     import psutil
 
+    # A shell or a launcher may stand between DVC and us. A process further up is unrelated.
     parents = (parent.cmdline() for parent in psutil.Process().parents()[:3])
     for words in parents:
         if "repro" in words or "exp" in words:
@@ -60,9 +76,9 @@ def is_forcing() -> bool:
 
 
 def check_allow_missing(jobs: Collection[Job]) -> None:
-    """Ask for `--allow-missing` if a withheld result cannot be made here.
+    """Ask for `--allow-missing` if a withheld result cannot be made here, for lack of its text.
 
-    DVC would delete a pulled job's other results to make its withheld one, and then fail.
+    Without it, DVC would delete the job's pulled results to make the withheld one, and then fail.
     """
     absent = []
     for job in jobs:
@@ -71,6 +87,7 @@ def check_allow_missing(jobs: Collection[Job]) -> None:
     if not absent:
         return
     words = _command()
+    # DVC also accepts the flag shortened, as in `--allow` or `--allow-miss`.
     if words and not any("--allow" in word for word in words):
         raise InputError(
             f"{absent[0]} is not here, and the results that hold its text were withheld. "
@@ -95,7 +112,7 @@ def push_everything(remote: str) -> int:
 
 
 def commit_finished(jobs: Mapping[str, Job]) -> None:
-    """Tell DVC of every job whose receipt holds, so that `dvc repro` will not repeat it."""
+    """Record each finished job in `dvc.lock`, so that `dvc repro` will not repeat it."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo, lock_repo
 
@@ -103,13 +120,15 @@ def commit_finished(jobs: Mapping[str, Job]) -> None:
     if not (done and Path(".dvc").is_dir()):
         return
     all_are_done = len(done) == len(jobs)
+    # The two extra stages. The last one is finished only if every job is.
     done.append("fingerprints")
     if all_are_done:
         done.append("headlines")
     try:
         write_fingerprints(jobs.values())
         with Repo(".") as repo, lock_repo(repo):
-            # As `dvc commit -f` does, which would reread and rewrite its files for each stage.
+            # The same as `dvc commit -f`, but faster: that command rereads and rewrites DVC's
+            # files for each stage, and this writes them once.
             stages = (stage for stage in repo.index.stages if stage.addressing in done)
             changed = [stage for stage in stages if stage.changed(allow_missing=True)]
             for stage in changed:
@@ -117,7 +136,7 @@ def commit_finished(jobs: Mapping[str, Job]) -> None:
                 stage.commit(allow_missing=True)
             if changed:
                 changed[0].dvcfile.dump_stages(changed, update_pipeline=False)
-        sharing.release(jobs)
+        sharing.allow_push_of_public_results(jobs)
     except (DvcException, InputError, OSError) as error:
         cause = first_line(error)
         print(f"The results stand, but DVC could not record them: {cause}.", file=sys.stderr)

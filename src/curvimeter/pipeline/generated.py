@@ -1,4 +1,9 @@
-"""The Snakemake rules and `dvc.yaml`, written from the stages' declarations."""
+"""The Snakemake rules and `dvc.yaml`, written from the stages' declarations.
+
+A stage has one job for each combination of its *axes*, such as one for each corpus. It *gathers*
+an input over an axis that it lacks, as the report reads every corpus's results. Each job writes a
+*receipt*, which records what it read and wrote. A *part* is one share of a long job's work.
+"""
 
 import io
 import re
@@ -23,19 +28,22 @@ _DVC_NOTES = """\
 
 
 def rule_files() -> dict[str, str]:
-    """A file for each package that has a `stages` folder."""
+    """Text by path: a rule file for each package with a `stages` folder, and one to include all."""
 
     def topic(stage: Stage) -> str:
         return stage.run.__module__.split(".")[-3]
 
-    return {
-        f"workflow/rules/{name}.smk": "\n\n".join([NOTICE, *chain(*map(_rules, stages))])
+    files = {
+        f"{name}.smk": "\n\n".join([NOTICE, *chain(*map(_rules, stages))])
         for name, stages in groupby(sorted(all_stages().values(), key=topic), topic)
     }
+    includes = "".join(f'include: "{name}"\n' for name in files)
+    files["stages.smk"] = f"{NOTICE}\n\n{includes}"
+    return {f"workflow/rules/{name}": text for name, text in files.items()}
 
 
 def dvc_file(closing: File) -> str:
-    """The last stage prints the file `closing`."""
+    """The text of `dvc.yaml`. Its last stage, `headlines`, prints the file `closing`."""
     always = {"always_changed": True}
     # Not `persist`: DVC sets the mode of such a file, which only its owner may do.
     fingerprints = {"outs": ["results/fingerprints", *placeholders()]}
@@ -44,7 +52,7 @@ def dvc_file(closing: File) -> str:
         **{name: _dvc_stage(stage) for name, stage in _under_dvc().items()},
         "headlines": {"cmd": f"{COMMAND} headlines", **always, "deps": [closing.path]},
     }
-    # DVC merges these with params.yaml, so a file from before an axis was added has no such jobs.
+    # DVC merges these empty sections with params.yaml, so a file that lacks one has no such jobs.
     axes = {str(a.values) for stage in all_stages().values() for a in stage.each}
     empty: dict[str, dict[str, str]] = {key: {} for key in sorted(axes) if key.isidentifier()}
     writer, text = YAML(), io.StringIO()
@@ -64,15 +72,17 @@ def placeholders() -> list[str]:
 
 
 def dependencies(stage: Stage) -> list[str]:
-    """DVC has no list of files, so a stage that gathers depends on their makers' receipts.
+    """The paths that the stage depends on in `dvc.yaml`.
 
-    The results' own folder would not do: a reader's lacks what was withheld.
+    DVC cannot depend on a list of files that varies with the parameters. So a stage that gathers
+    depends on the folder of its inputs' receipts. The folder of the results would not do: files
+    with private text are not pushed, so that folder would differ after `dvc pull`.
     """
     paths = [
         _receipts(producer(read), stage) if _gathered(stage, read) else file_of(read).path
         for read in stage.reads
     ]
-    if stage.names_adopted:
+    if stage.lists_adopted_results:
         paths += [_receipts(earlier, stage) for earlier in _ancestors(stage)]
     return list(dict.fromkeys(paths))
 
@@ -87,22 +97,27 @@ def _ancestors(stage: Stage) -> Iterator[Stage]:
 
 
 def _receipts(maker: Stage, reader: Stage) -> str:
-    """The file or folder that holds those of the maker's jobs that the reader's job reads."""
+    """The receipt, or the folder of receipts, of the `maker` jobs that one `reader` job reads."""
     shared = [axis.key for axis in takewhile(reader.each.__contains__, maker.each)]
+    path = "/".join(["results/receipts", maker.name, *shared])
     is_one_job = len(shared) == len(maker.each)
-    return "/".join(["results/receipts", maker.name, *shared]) + ".json" * is_one_job
+    return f"{path}.json" if is_one_job else path
 
 
 def _gathered(stage: Stage, read: Artifact) -> list[str]:
+    """The axes over which the stage reads every job's copy of an input."""
     return [axis.name for axis in producer(read).each if axis not in stage.each]
 
 
-def _own(stage: Stage) -> str:
+def _job_path(stage: Stage) -> str:
+    """As in `train/{branch}`, which names a job's receipt and its log."""
     return "/".join([stage.name, *(axis.key for axis in stage.each)])
 
 
 def _rules(stage: Stage) -> list[str]:
-    name, own, inputs, outputs = f'"{stage.name}"', _own(stage), [], []
+    """The stage's rule, after that of its parts if it has any."""
+    name, job = f'"{stage.name}"', _job_path(stage)
+    inputs, outputs = [], []
     for read in stage.reads:
         words = ", ".join(f'"{word}"' for word in (file_of(read).path, *_gathered(stage, read)))
         path = f"study.every({words})" if _gathered(stage, read) else words
@@ -118,12 +133,12 @@ def _rules(stage: Stage) -> list[str]:
         f'gpu=study.needs({name}, "gpus"),',
         "nodes=1,",  # Slurm may otherwise spread a job's GPUs over several nodes
     ]
-    command = f"{COMMAND} {own.replace('/', ' ').replace('{', '{wildcards.')}"
+    command = f"{COMMAND} {job.replace('/', ' ').replace('{', '{wildcards.')}"
     directives = {
         "input:": inputs,
-        "output:": [*outputs, f'receipt="results/receipts/{own}.json",'],
-        "log:": [f'"logs/{own}.log",'],
-        "benchmark:": [f'"{BENCHMARKS}/{own}.tsv"'],
+        "output:": [*outputs, f'receipt="results/receipts/{job}.json",'],
+        "log:": [f'"logs/{job}.log",'],
+        "benchmark:": [f'"{BENCHMARKS}/{job}.tsv"'],
         "wildcard_constraints:": names,
         **({f"priority: {stage.priority}": []} if stage.priority else {}),
         "conda:": ["ENVIRONMENT"],
@@ -136,9 +151,9 @@ def _rules(stage: Stage) -> list[str]:
     if not stage.in_parts:
         return [_rule(stage.name, about, directives)]
     part = directives | {
-        "output:": [f'temp(touch("{PART_MARKERS}/{own}/{{part}}")),'],
-        "log:": [f'"logs/parts/{own}/{{part}}.log",'],
-        "benchmark:": [f'"{BENCHMARKS}/parts/{own}/{{part}}.tsv"'],
+        "output:": [f'temp(touch("{PART_MARKERS}/{job}/{{part}}")),'],
+        "log:": [f'"logs/parts/{job}/{{part}}.log",'],
+        "benchmark:": [f'"{BENCHMARKS}/parts/{job}/{{part}}.tsv"'],
         "wildcard_constraints:": [*names, r'part=r"\d+-of-\d+",'],
         "shell:": [f'"{command} --part={{wildcards.part}} 2>&1 | tee {{log}}"'],
     }
@@ -165,7 +180,7 @@ def _dvc_stage(stage: Stage) -> dict[str, object]:
     def filled(text: object) -> str:
         return str(text).format(**{a.name: f"${{item.{a.name}}}" for a in stage.each})
 
-    own, files = filled(_own(stage)), stage.files
+    job, files = filled(_job_path(stage)), stage.files
     matrix = {
         a.name: list(a.values) if isinstance(a.values, tuple) else f"${{{a.values}}}"
         for a in stage.each
@@ -177,10 +192,10 @@ def _dvc_stage(stage: Stage) -> dict[str, object]:
     ]
     body: dict[str, object] = {
         "matrix": matrix,
-        "cmd": f"{COMMAND} {own.replace('/', ' ')}",
-        "deps": [f"results/fingerprints/{own}.json", *map(filled, dependencies(stage))],
+        "cmd": f"{COMMAND} {job.replace('/', ' ')}",
+        "deps": [f"results/fingerprints/{job}.json", *map(filled, dependencies(stage))],
         "params": list(map(filled, stage.uses)),
-        "outs": [*plain, f"results/receipts/{own}.json"],
+        "outs": [*plain, f"results/receipts/{job}.json"],
         "metrics": [filled(file.path) for file in files if file.kind == "metrics"],
         "plots": [{filled(f.path): {"x": f.plot[0], "y": f.plot[1]}} for f in files if f.plot],
     }

@@ -8,7 +8,7 @@ from curvimeter.io.results import write_if_changed
 
 CACHE = Path("results/.cache/hashes")
 CACHE_ABOVE_BYTES = 2**26
-_of_large_files: dict[str, str] = {}  # by what identifies one state of a file
+_of_large_files: dict[str, str] = {}  # hashes, by a digest of path, inode, size and times
 
 
 def digest(text: str) -> str:
@@ -22,7 +22,10 @@ def visible_files(folder: Path) -> list[Path]:
 
 
 def hash_path(path: Path, cached: bool = True) -> str | None:
-    """The hash of a file or of a folder's visible files, or None if nothing is there."""
+    """The hash of a file or of a folder's visible files, or None if nothing is there.
+
+    If `cached`, a large file is not read again while its size and times are unchanged.
+    """
     if path.is_dir():
         lines = (
             f"{name.as_posix()}\0{hash_path(path / name, cached)}\n" for name in visible_files(path)

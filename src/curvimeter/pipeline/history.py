@@ -1,6 +1,10 @@
 """Restore what a job once wrote. DVC's cache has the bytes, and an entry here says which they are.
 
-An entry is named by all that decided its outputs, so undoing an edit finds it again.
+After a job runs, `write_entry` lists its outputs under a hash of its parameters, code and inputs.
+When those come round again, as after undoing an edit, `restore` copies the outputs back.
+Before a rerun, `mark_for_rollback` notes the present entry. If it fails, `roll_back` returns to it.
+
+A job's *receipt* records what it read and wrote, and is restored with its outputs.
 """
 
 import json
@@ -17,16 +21,18 @@ from curvimeter.pipeline.jobs import Job
 from curvimeter.pipeline.placing import place, staging
 
 FOLDER = "results/.history"
-_DISPLACED = "displaced"  # names the entry of the results that a run is about to replace
+_DISPLACED = "displaced"  # a marker file, which names the entry to roll back to
 
 
 class Entry(Record):
+    """One finished run of a job."""
+
     receipt: str  # its text
-    outputs: dict[str, str | None]  # as in the receipt
+    outputs: dict[str, str | None]  # SHA-256 by name, as in the receipt
     files: dict[str, str]  # DVC's hash of each, by its path from the outputs' folder
 
 
-def remember(job: Job) -> Path | None:
+def write_entry(job: Job) -> Path | None:
     """Write an entry for the job's results and return its file, if they match their receipt."""
     receipt = receipts.receipt_of(job)
     outputs = {name: hash_path(path) for name, path in job.outputs.items()}
@@ -44,9 +50,9 @@ def remember(job: Job) -> Path | None:
     return file
 
 
-def keep(job: Job) -> Path | None:
-    """Make its results restorable. Gives their entry's file, as `remember` does."""
-    file = remember(job)
+def make_restorable(job: Job) -> Path | None:
+    """Do as `write_entry` does, and also see that DVC's cache has the files."""
+    file = write_entry(job)
     if not file:
         return None
     paths = _files(job)
@@ -60,29 +66,32 @@ def keep(job: Job) -> Path | None:
     return file
 
 
-def set_aside(job: Job) -> None:
-    """Keep the job's results for `put_back`, since both tools delete them before a run."""
-    if file := keep(job):
+def mark_for_rollback(job: Job) -> None:
+    """Note the job's results for `roll_back`, since Snakemake and DVC delete them before a run."""
+    if file := make_restorable(job):
         write_if_changed(job.own_file(FOLDER) / _DISPLACED, file.name)
 
 
 def find(job: Job, conditions: receipts.Conditions) -> Entry | None:
     """The entry of a run under these conditions, if it can still be restored."""
     entry = _loaded(_entry_file(job, conditions))
-    # A receipt that names a fault never holds, and its job must really run.
+    # A fault is a known error in the results, noted by `curvimeter upgrade`. The job must rerun.
     return entry if entry and not json.loads(entry.receipt).get("fault") else None
 
 
 def restore(job: Job) -> bool:
-    """Put in place what today's conditions gave before. Returns whether there was any."""
+    """Put in place the results of an earlier run under today's conditions, if there was one."""
     if not job.own_file(FOLDER).exists():
         return False
     entry = find(job, receipts.conditions(job))
     return entry is not None and _place(job, entry)
 
 
-def put_back(jobs: Iterable[Job]) -> list[str]:
-    """Give each job that failed its earlier results. Returns the names of those."""
+def roll_back(jobs: Iterable[Job]) -> list[str]:
+    """Give each job that failed its earlier results, and return the names of those jobs.
+
+    A marked job has failed if it has no receipt, since that is written last.
+    """
     names = []
     for job in jobs:
         marker = job.own_file(FOLDER) / _DISPLACED

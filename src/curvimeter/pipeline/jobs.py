@@ -1,4 +1,8 @@
-"""A job is a stage with its keys, paths and parameters filled in."""
+"""A job is one run of a stage, with its keys, paths and parameters filled in.
+
+An *axis* is what a stage is repeated over, and a *key* is one of its values. The stage `train` has
+the axis `branch`, so the key `main` gives the job `train@main`.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -29,6 +33,7 @@ Locate = Callable[[str], Path]
 
 
 def child(value: Any, name: str) -> Any:
+    """One level down in the parameters, whether `value` is a map or a section."""
     return value[name] if isinstance(value, dict) else getattr(value, name)
 
 
@@ -41,9 +46,9 @@ def keys_of(axis: Axis, params: Settings) -> list[str]:
 @dataclass(frozen=True)
 class Job:
     stage: Stage
-    keys: dict[str, str]  # by axis
+    keys: dict[str, str]  # by axis, as in {"branch": "main"}
     params: Settings
-    # Moves a path of the standard layout, for a run outside a study.
+    # From a study's path, such as `results/...`, to the real one. A command points it at `--out`.
     locate: Locate = field(default=Path, compare=False)
 
     @property
@@ -53,13 +58,16 @@ class Job:
 
     @property
     def in_study(self) -> bool:
+        """False for a job that a command runs into its `--out` folder."""
         return self.locate is Path
 
     @property
     def receipt(self) -> Path:
+        """The file that records what it last read and wrote."""
         return self.own_file("results/receipts", ".json")
 
     def own_file(self, folder: str, suffix: str = "") -> Path:
+        """This job's place in a folder that has one for every job, such as `logs`."""
         return self.locate("/".join([folder, self.stage.name, *self.keys.values()]) + suffix)
 
     def path(self, artifact: Artifact) -> Path:
@@ -71,7 +79,7 @@ class Job:
 
     @property
     def reads(self) -> list[tuple["Job", File]]:
-        """Each input, after the job that makes it."""
+        """Each input, paired with the job that makes it."""
         return [(job, file_of(read)) for read in self.stage.reads for job in self.makers(read)]
 
     @property
@@ -84,17 +92,18 @@ class Job:
 
     @property
     def upstream(self) -> list["Job"]:
+        """The jobs that make its inputs."""
         return list({job.name: job for job, _ in self.reads}.values())
 
     @property
     def ancestors(self) -> list["Job"]:
         """Its upstream jobs, theirs, and so on."""
-        found, waiting = {}, self.upstream
+        by_name, waiting = {}, self.upstream
         for job in waiting:
-            if job.name not in found:
-                found[job.name] = job
+            if job.name not in by_name:
+                by_name[job.name] = job
                 waiting += job.upstream
-        return [found[name] for name in sorted(found)]
+        return [by_name[name] for name in sorted(by_name)]
 
     @cached_property
     def needs(self) -> Needs:
@@ -118,7 +127,7 @@ class Job:
         return self._fixed(self._dataset_repository(name))
 
     def repositories(self) -> Iterator[tuple[str, Repository]]:
-        """What it reads from the hub, at the revisions asked for, each after its place."""
+        """What it reads from the hub, at the revisions asked for, each with its parameter's key."""
         for place, name in self.settings_of(NamesModel):
             with located(place):
                 if not ModelRef(name).is_a_path:
@@ -134,7 +143,7 @@ class Job:
         return Repository(name, self.params.revisions.get(name), "dataset")
 
     def _fixed(self, asked: Repository) -> str | None:
-        """The commit that the study has taken for it, or until then the revision asked for."""
+        """The commit that `revisions.json` fixes for it, or else the revision asked for."""
         return (known_commits() if self.in_study else {}).get(str(asked), asked.revision)
 
     def keep_to_threads(self) -> int:
@@ -165,7 +174,11 @@ def all_jobs(params: Settings, locate: Locate = Path, on_request: bool = False) 
 def jobs_of(
     stage: Stage, params: Settings, locate: Locate, fixed: dict[str, str] | None = None
 ) -> list[Job]:
+    """One for each combination of the stage's keys. `fixed` holds some axes at one key."""
     fixed = fixed or {}
-    axes = {a.name: [fixed[a.name]] if a.name in fixed else keys_of(a, params) for a in stage.each}
+    axes = {
+        axis.name: [fixed[axis.name]] if axis.name in fixed else keys_of(axis, params)
+        for axis in stage.each
+    }
     combinations = (dict(zip(axes, keys, strict=True)) for keys in product(*axes.values()))
     return [Job(stage, keys, params, locate) for keys in combinations]

@@ -1,4 +1,8 @@
-"""The plan that a run starts with: what it will do, why, and roughly for how long."""
+"""The plan that a run starts with: what it will do, why, and roughly for how long.
+
+A job is one run of a stage. Its *receipt* records what it last read and wrote, and *holds* while
+none of that has changed. A job whose receipt does not hold is *stale*.
+"""
 
 import csv
 from collections import defaultdict
@@ -15,12 +19,12 @@ _PLAN = Path("results/.history/plan")
 _RESTORED = "restored from DVC's cache"
 _WAITING = "only if an input comes out different"
 _USUAL_WEIGHTS = 350e6  # bytes, for a model that is not here yet
-_SHOWN = 4
+_SHOWN = 4  # jobs named on one line of the plan
 
 
-def why_stale(job: Job, inputs: bool = True) -> str:
+def why_stale(job: Job, compare_inputs: bool = True) -> str:
     """The first reasons why the job's receipt does not hold. Empty if it does."""
-    reasons = list(receipts.differences(job, inputs=inputs))
+    reasons = list(receipts.differences(job, compare_inputs=compare_inputs))
     if len(reasons) > 2:
         reasons = [*reasons[:2], f"and {len(reasons) - 2} more"]
     return "; ".join(reasons)
@@ -51,7 +55,7 @@ def _reason(job: Job, coming: dict[str, str | None], forced: bool) -> str:
     conditions = receipts.conditions(job)
     inputs = {path: coming.get(path, today) for path, today in conditions["inputs"].items()}
     inputs_are_known = None not in inputs.values()
-    change_in_itself = why_stale(job, inputs=False)
+    change_in_itself = why_stale(job, compare_inputs=False)
     receipt = receipts.receipt_of(job)
     is_finished = not change_in_itself and receipt and receipt.inputs == inputs
     if is_finished and not forced and all(path.exists() for path in job.outputs.values()):
@@ -85,7 +89,7 @@ def _seconds(jobs: Sequence[Job], cores: int) -> float:
 
 
 def _last_time(job: Job) -> float | None:
-    """Its seconds in Snakemake's benchmark, if that covers it: a job's parts are left out."""
+    """Its seconds in Snakemake's last benchmark. None if other jobs share its work."""
     file = job.own_file(BENCHMARKS, ".tsv")
     if job.needs.parts > 1 or job.needs.idle or not file.exists():
         return None

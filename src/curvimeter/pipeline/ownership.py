@@ -1,4 +1,7 @@
-"""Which existing files a job may replace: only those that are as curvimeter wrote them."""
+"""Which existing files a job may replace: only those that are as curvimeter wrote them.
+
+A job is one run of a stage. Its *receipt* has the hashes of what it wrote, which shows later edits.
+"""
 
 import re
 import shutil
@@ -35,11 +38,12 @@ def keep_edits(jobs: Collection[Job]) -> None:
         for name, path in job.outputs.items():
             present_hash = hash_path(path)
             if present_hash and name in receipt.outputs and receipt.outputs[name] != present_hash:
-                _copy_aside(path, present_hash)
+                keep_aside(path)
 
 
-def _copy_aside(path: Path, present_hash: str) -> None:
-    """Copy it to the first free name, unless an earlier name holds this very content."""
+def keep_aside(path: Path) -> None:
+    """Copy an edited result to the first free name, unless an earlier one has this content."""
+    present_hash = hash_path(path)
     endings = chain(["edited"], (f"edited-{number}" for number in count(2)))
     candidates = (path.with_stem(f"{path.stem}.{ending}") for ending in endings)
     aside = next(copy for copy in candidates if hash_path(copy) in (None, present_hash))
@@ -55,8 +59,8 @@ def _copy_aside(path: Path, present_hash: str) -> None:
 def refuse_replacing(jobs: Collection[Job], dropped: Collection[Job] = ()) -> None:
     """Refuse a run that would replace an input, or a file that curvimeter did not write.
 
-    Call it before any job, since both tools delete a job's outputs first. The `dropped` are an
-    earlier run's jobs, whose results will be removed.
+    Call it before any job, since Snakemake and DVC delete a job's outputs first. The `dropped` are
+    an earlier run's jobs, whose results will be removed.
     """
     sources = []
     for job in jobs:
@@ -99,5 +103,5 @@ def _foreign(job: Job, locked: list[str]) -> Iterator[Path]:
 
 
 def _figures_among(files: list[str]) -> list[str]:
-    """Our figures, each known by having both a PNG and a PDF, for when no list survives."""
+    """Our figures, each known by having both a PNG and a PDF, for when no receipt lists them."""
     return [file for file in files if file[:-4] + ".png" in files and file[:-4] + ".pdf" in files]

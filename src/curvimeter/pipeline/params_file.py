@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError, events
 
 from curvimeter import limits
-from curvimeter.errors import InputError, first_line
+from curvimeter.errors import AsParams, InputError, first_line, setting
 from curvimeter.io.results import Json
 from curvimeter.pipeline.settings import Settings
 
@@ -95,8 +95,20 @@ def validate(schema: type[Schema], values: Json, prefix: str = "") -> Schema:
     try:
         return schema.model_validate(present)
     except ValidationError as error:
-        message = " ".join(_explain(schema, problem) for problem in error.errors())
-        raise InputError(prefix + message) from error
+        raise _refusal(schema, error.errors(), prefix) from error
+
+
+def _refusal(schema: type[Settings], problems: list[Any], prefix: str) -> InputError:
+    """One error for all of pydantic's problems. `prefix` names the file, and a command has none."""
+    first, *others = problems
+    if first["type"] == "value_error" and not others and not prefix:
+        # A command builds its parameters from flags, so their dotted key would puzzle its user.
+        refusal = InputError(f"{first['ctx']['error']}.")
+        refusal.places = [".".join(map(str, first["loc"]))]
+    else:
+        refusal = InputError(prefix + " ".join(_explain(schema, problem) for problem in problems))
+    refusal.wording = AsParams()
+    return refusal
 
 
 def _explain(schema: type[Settings], problem: Any) -> str:
@@ -120,4 +132,4 @@ def _explain(schema: type[Settings], problem: Any) -> str:
     if problem["type"] == "value_error":
         return f"{key}: {problem['ctx']['error']}.".removeprefix(": ")
     expected = "It should hold keys" if problem["type"] == "model_type" else problem["msg"]
-    return f"{key} is {problem['input']!r:.60}. {expected.replace('Input', 'It')}."
+    return f"{setting(key)} is {problem['input']!r:.60}. {expected.replace('Input', 'It')}."

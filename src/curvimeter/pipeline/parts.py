@@ -1,7 +1,7 @@
-"""A job's units of work, such as shards and replicates, each kept in a file once it is done.
+"""Split a long job into *units* of work, such as replicates, each kept in a file once it is done.
 
-Under Snakemake, *part* jobs share the units out, and the job itself then finds them done. Alone, it
-does them all. Either way a result is built from the same files, so its bytes are the same.
+Under Snakemake, extra jobs called *parts* share the units out, and the job itself then finds them
+done. Alone, it does them all. Either way the result comes from the same files, and so is the same.
 """
 
 import json
@@ -14,7 +14,6 @@ from curvimeter.io.results import replacing
 from curvimeter.pipeline import receipts
 from curvimeter.pipeline.hashing import digest
 from curvimeter.pipeline.jobs import Job
-from curvimeter.threads import run_threaded
 
 FOLDER = "results/.parts"
 Units = Mapping[str, Callable[[Path], None]]  # by name: a function that writes the unit's file
@@ -30,45 +29,50 @@ class PartDone(Exception):
 
 
 def done_units(job: Job, units: Units, part: Part | None, threads: int) -> dict[str, Path]:
-    from curvimeter.progress import sole_progress
+    """Make the units that are not there yet, or a part's share of them. Returns their files."""
+    from curvimeter.tasks import run_counted
 
     folder = _folder(job)
     folder.mkdir(parents=True, exist_ok=True)
-    # A finished run of this very job is left out, so that a forced rerun does its work again.
-    earlier = [path for path in folder.parent.iterdir() if path.stem != folder.name]
+    # Runs that differ only in the number of units can lend theirs, as 39 replicates can to 99.
+    # A finished run with the same number is left out, so that a forced rerun does its work again.
+    earlier_runs = [path for path in folder.parent.iterdir() if path.stem != folder.name]
     names = list(units)[part.number - 1 :: part.of] if part else list(units)
 
-    def do(name: str) -> None:
-        if not (folder / name).exists():
-            kept = next((other / name for other in earlier if (other / name).exists()), None)
-            with replacing(folder / name) as temporary:
-                shutil.copyfile(kept, temporary) if kept else units[name](temporary)
-        bar.update()
+    def make(name: str) -> None:
+        if (folder / name).exists():
+            return
+        copies = [run / name for run in earlier_runs if (run / name).exists()]
+        with replacing(folder / name) as temporary:
+            if copies:
+                shutil.copyfile(copies[0], temporary)
+            else:
+                units[name](temporary)
 
-    with sole_progress(job.stage.name, len(names)) as bar:
-        run_threaded(do, names, threads)
+    run_counted(make, names, threads, job.stage.name)
     if part:
         raise PartDone
     return {name: folder / name for name in names}
 
 
 def settle(job: Job) -> None:
-    """After success, keep only the units that a larger count could use again."""
+    """After success, delete the units, except those that a run with more units could reuse."""
     root = job.own_file(FOLDER)
     if not root.is_dir():
         return
-    own = _folder(job)
+    current = _folder(job)
     for path in root.glob("*/*"):
-        if path != own or not job.stage.counts:
+        if path != current or not job.stage.counts:
             shutil.rmtree(path, ignore_errors=True)
-    if own.is_dir():
-        own.rename(own.with_suffix(".done"))
+    if current.is_dir():
+        current.rename(current.with_suffix(".done"))
 
 
 def _folder(job: Job) -> Path:
-    """Named by what decides a unit, and within that by what decides their number."""
+    """`<hash of all that decides a unit's content>/<hash of what decides their number>`."""
     conditions = receipts.conditions(job)
     params = dict(conditions["params"])
     counts = [params.pop(str(key), None) for key in job.stage.counts]
-    names = (digest(json.dumps(own))[:16] for own in (conditions | {"params": params}, counts))
-    return job.own_file(FOLDER).joinpath(*names)
+    of_a_unit = digest(json.dumps(conditions | {"params": params}))
+    of_their_number = digest(json.dumps(counts))
+    return job.own_file(FOLDER) / of_a_unit[:16] / of_their_number[:16]

@@ -1,4 +1,7 @@
-"""A job's outputs appear together, and only once all are whole. Its receipt comes last."""
+"""A job's outputs appear together, and only once all are whole.
+
+Its *receipt*, the record of what it read and wrote, comes last, and so marks the job as finished.
+"""
 
 import shutil
 from collections.abc import Iterator

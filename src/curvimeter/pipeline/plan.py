@@ -1,4 +1,8 @@
-"""Which jobs a run would do, and whether the text that they need is here."""
+"""Which jobs a run would do, and whether the text that they need is here.
+
+A job is one run of a stage. It is *stale* if anything differs from its *receipt*, the record of
+what it last read and wrote. A *withheld* file holds private text, so a pulled study lacks it.
+"""
 
 from collections.abc import Iterable, Mapping
 
@@ -26,7 +30,7 @@ def to_run(jobs: Mapping[str, Job], stale: Iterable[str]) -> set[str]:
 
 
 def check_sources(jobs: Mapping[str, Job]) -> None:
-    """Refuse a run that needs an absent source, before either tool deletes a job's results."""
+    """Refuse a run that needs an absent source, before Snakemake or DVC deletes any results."""
     lacking = [job for job in jobs.values() if receipts.absent_sources(job)]
     running = to_run(jobs, stale(jobs)) if lacking else set()
     for job in lacking:

@@ -1,7 +1,13 @@
-"""Receipts say what a job read and wrote. A job is fresh exactly while its receipt holds.
+"""Receipts decide whether a job, which is one run of a stage, has to run again.
 
-A *fingerprint* is the part that comes from outside `results/`: parameters, code and sources.
-A receipt vouches for a source or a withheld file that is absent, as for a reader who pulled it.
+A job's *receipt* records its parameters and the hashes of its code, its *sources* (the user's data
+and models), its *inputs* (other jobs' results) and its outputs. It *holds* while all still match.
+
+Someone who pulls a published study lacks its private sources, and also the *withheld* results,
+which `dvc push` leaves out because they hold private text. The hash in the receipt stands in for
+such a file, so that its absence reruns nothing.
+
+With `cached=False`, the functions here read large files again, and trust no remembered hash.
 """
 
 import json
@@ -24,13 +30,15 @@ from curvimeter.pipeline.stage import File, producer
 from curvimeter.pipeline.withheld import is_withheld
 from curvimeter.text.pydocs import package_versions
 
-Conditions = dict[str, Mapping[str, object]]
+Conditions = dict[str, Mapping[str, object]]  # by each of `_KINDS`, and then by name
 _KINDS = {"params": "parameter", "code": "module", "sources": "source", "inputs": "input"}
 
 
 class Adoption(TypedDict):
-    release: str  # whose `upgrade` took the result for its own
-    code: Mapping[str, object]  # that release's
+    """`upgrade` *adopts* an earlier release's result if the new code would give it too."""
+
+    release: str  # that adopted it
+    code: Mapping[str, object]  # that release's hashes, under which the receipt now holds
 
 
 class Receipt(Record):
@@ -57,7 +65,7 @@ class Receipt(Record):
 class _Source(NamedTuple):
     """Something outside the study's results that a job's parameters name."""
 
-    place: str  # in `params.yaml`
+    place: str  # its dotted key in `params.yaml`
     name: str
     identity: object  # its path, or else its revision or its packages' versions
 
@@ -71,8 +79,10 @@ def receipt_of(job: Job) -> Receipt | None:
 
 
 def parameters(job: Job) -> Mapping[str, object]:
+    """The values of the parameters that the job depends on, by dotted key."""
     params: dict[str, object] = without_paths(to_jsonable_python(job.settings))
-    # A job that gathers also depends on which keys there are.
+    # A job that reads every branch, say, must rerun when one is added. So it also depends on the
+    # list of names, as in {"branches": ["main", "fisher_rao"]}.
     for read in job.stage.reads:
         for axis in producer(read).each:
             if axis not in job.stage.each:
@@ -81,6 +91,7 @@ def parameters(job: Job) -> Mapping[str, object]:
 
 
 def fingerprint(job: Job, cached: bool = True) -> Conditions:
+    """The conditions that come from outside `results/`: parameters, code and sources."""
     code = code_hashes(job.stage)
     sources = _sources(job, cached)
     return {"params": parameters(job), "code": code, "sources": sources}
@@ -101,8 +112,11 @@ def adopted_before(job: Job) -> dict[str, str]:
     return releases
 
 
-def differences(job: Job, cached: bool = True, inputs: bool = True) -> Iterator[str]:
-    """Each way in which the job's receipt no longer holds, with or without those of its inputs."""
+def differences(job: Job, cached: bool = True, compare_inputs: bool = True) -> Iterator[str]:
+    """Each way in which the job's receipt no longer holds.
+
+    Without `compare_inputs`, changes in the results that it reads from other jobs are ignored.
+    """
     receipt = receipt_of(job)
     if not receipt:
         yield "its receipt is unreadable" if job.receipt.exists() else "it has not run yet"
@@ -116,7 +130,7 @@ def differences(job: Job, cached: bool = True, inputs: bool = True) -> Iterator[
             yield f"output {job.path(file)} is missing"
         elif output_hash != receipt.outputs.get(file.name):
             yield f"output {job.path(file)} differs from its receipt"
-    present = conditions(job, cached) if inputs else fingerprint(job, cached)
+    present = conditions(job, cached) if compare_inputs else fingerprint(job, cached)
     for kind, now in present.items():
         then = receipt.conditions[kind]
         for name in sorted(now.keys() | then.keys()):
@@ -130,7 +144,13 @@ def holds(job: Job) -> bool:
 
 
 def without_paths(value: Any) -> Any:
-    """Parameters with no path of this machine. What a path holds is among the sources."""
+    """Parameters with no path of this machine, so that a receipt holds on another one too.
+
+    Nothing is lost, since the file's content is hashed among the sources.
+
+    >>> without_paths({"a": "/home/ann/letters.txt", "b": ["data/news.csv", 5]})
+    {'a': '…/letters.txt', 'b': ['data/news.csv', 5]}
+    """
     if isinstance(value, dict):
         return {key: without_paths(inner) for key, inner in value.items()}
     if isinstance(value, list):
@@ -165,6 +185,11 @@ def hash_output(job: Job, file: File, cached: bool = True) -> str | None:
 
 
 def source_key(name: str, taken: Container[str]) -> str:
+    """A source's name in a receipt. It is shortened as in `without_paths`, and kept distinct.
+
+    >>> source_key("/home/bob/letters.txt", taken=["…/letters.txt"])
+    "…/letters.txt'"
+    """
     key = shown(name)
     while key in taken:  # two files of one name
         key += "'"
@@ -175,8 +200,10 @@ def _inputs(job: Job, cached: bool) -> dict[str, object]:
     inputs: dict[str, object] = {}
     for maker, file in job.reads:
         inputs[file.path.format(**maker.keys)] = hash_output(maker, file, cached)
-    adopted = adopted_before(job) if job.stage.names_adopted else {}
+    adopted = adopted_before(job) if job.stage.lists_adopted_results else {}
     if adopted:
+        # Not a file: a page that lists adopted results must be remade when that list changes.
+        # The key is worded for `differences`: "input of adopted results has changed".
         inputs["of adopted results"] = adopted
     return inputs
 
@@ -190,7 +217,8 @@ def _sources(job: Job, cached: bool) -> dict[str, object]:
         if not isinstance(identity, Path):
             sources[key] = identity
             continue
-        # In a study, the receipt vouches for a source that is absent.
+        # A pulled study may lack the source, so its recorded hash stands in. A command that runs
+        # outside a study was just given the path, so there the file must exist.
         receipt = receipt_of(job) if not identity.exists() and job.in_study else None
         sources[key] = receipt.sources.get(key) if receipt else hash_path(identity, cached)
     return sources

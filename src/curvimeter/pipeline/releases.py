@@ -1,4 +1,4 @@
-"""Tell a study that an earlier release laid out or computed."""
+"""Recognise a study that an earlier release of curvimeter set up or computed."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,7 +14,7 @@ from curvimeter.pipeline.receipts import receipt_of
 from curvimeter.pipeline.settings import PARAMS_VERSION, Settings
 from curvimeter.pipeline.stage import TEMPLATE
 
-_CALLING_US = "Snakefile", "dvc.yaml"
+_WORKFLOW_FILES = "Snakefile", "dvc.yaml"
 
 
 class LaidOut(Record):
@@ -25,7 +25,7 @@ class LaidOut(Record):
 
 
 def as_laid_out(path: Path) -> str:
-    """A file's text, without what a run has set in it."""
+    """A file's text as `init` wrote it: the `push:` flags that runs set in `dvc.yaml` are reset."""
     text = path.read_text("utf-8", "surrogateescape")
     return text.replace(" push: false\n", " push: true\n") if path.name == "dvc.yaml" else text
 
@@ -40,14 +40,16 @@ def is_laid_out_earlier() -> bool:
     if not path.exists():
         return False
     written = LaidOut.load(path).files
-    return any(written[name] != digest(as_laid_out(TEMPLATE / name)) for name in _CALLING_US)
+    return any(written[name] != digest(as_laid_out(TEMPLATE / name)) for name in _WORKFLOW_FILES)
 
 
 def check_release(params: Settings, jobs: Iterable[Job]) -> None:
     """Refuse an earlier release's study, which today's defaults would compute all over again."""
     if params.format_version < PARAMS_VERSION or is_laid_out_earlier():
         ask_for_upgrade()
-    for job in jobs:  # a checkout's files come from Git, so only its receipts tell
+    # In a checkout of curvimeter, Git updates those files. Then only a job's receipt, the record
+    # of its last run, shows which release computed it.
+    for job in jobs:
         receipt = receipt_of(job)
         if not receipt:
             continue

@@ -1,10 +1,15 @@
-"""Run one job: write under temporary names, rename, and write the receipt last."""
+"""Run one job: write under temporary names, rename, and write the receipt last.
+
+A job is one run of a stage. Its *receipt* records what it read and wrote, so that it is not redone.
+"""
 
 import json
 import shutil
 import sys
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -12,7 +17,8 @@ from typing import Any, Generic, TypeVar, cast
 
 from curvimeter import __version__
 from curvimeter.errors import InputError, located
-from curvimeter.io.records import Record
+from curvimeter.io.records import File, Record
+from curvimeter.io.results import to_plain
 from curvimeter.pipeline import parts, receipts
 from curvimeter.pipeline.hashing import digest, hash_path
 from curvimeter.pipeline.jobs import Job, child
@@ -40,7 +46,7 @@ class Work(Generic[Params]):
     job: Job
     folder: Path  # holds the outputs until all are whole
     threads: int
-    part: parts.Part | None = None
+    part: parts.Part | None = None  # set if it does only one share of a long job
 
     @property
     def params(self) -> Params:
@@ -48,11 +54,12 @@ class Work(Generic[Params]):
 
     @property
     def key(self) -> str:
+        """The job's entry, such as its corpus's name, for a stage with just one `Axis`."""
         (key,) = self.job.keys.values()
         return key
 
     def each(self, artifact: Artifact) -> dict[str, Path]:
-        """An input that is gathered, by the keys of the jobs that made it."""
+        """An input that several jobs make, such as one for each corpus: its paths, by key."""
         assert artifact in self.job.stage.reads, f"{artifact} is not a declared input"
         return {
             "/".join(job.keys.values()): job.path(artifact) for job in self.job.makers(artifact)
@@ -65,7 +72,7 @@ class Work(Generic[Params]):
         return path
 
     def output(self, name: str) -> Path:
-        """By its name in the rule, for code that serves several stages."""
+        """An output's path by its `File.name`, for code that serves several stages."""
         return self.folder / self.job.outputs[name].name
 
     def read(self, record: type[Read]) -> Read:
@@ -75,18 +82,43 @@ class Work(Generic[Params]):
         record.save(self.path(type(record)))
 
     def units(self, units: parts.Units, threads: int | None = None) -> dict[str, Path]:
-        """Each unit's file, made unless a part or a killed run left it. A part ends here."""
+        """Do each separate piece of a long job, unless its file exists. Returns the files.
+
+        A job that does only one share (`part`) ends in this call.
+        """
         assert self.job.stage.in_parts, f"{self.job.stage.name} is not declared in parts"
         return parts.done_units(self.job, units, self.part, threads or self.threads)
 
+    def results(
+        self, tasks: Mapping[str, Callable[[], object]], threads: int | None = None
+    ) -> dict[str, Any]:
+        """What each task returns, as JSON holds it. Each is one of the job's `units`."""
+
+        def write(name: str, path: Path) -> None:
+            path.write_text(json.dumps(to_plain(tasks[name]())))
+
+        files = self.units({f"{name}.json": partial(write, name) for name in tasks}, threads)
+        return {name: json.loads(files[f"{name}.json"].read_text()) for name in tasks}
+
     def perform(self) -> None:
+        """Run the stage's function. If the study has no use for the job, write its files empty."""
+        if self.job.needs.idle:
+            for artifact in self.job.stage.writes:
+                empty = (
+                    artifact.header if isinstance(artifact, File) else artifact.empty().as_text()
+                )
+                self.path(artifact).write_text(empty)
+            return
         places = [f"{axis.values}.{self.job.keys[axis.name]}" for axis in self.job.stage.each]
         with located(places[0]) if places else nullcontext():
             self.job.stage.run(self)
 
 
 def resume_file(job: Job) -> Path:
-    """For a long job's state, outside the outputs, which both tools delete. It goes on success."""
+    """Where a long job saves its state. It is removed on success.
+
+    It lies outside the outputs, since Snakemake and DVC delete those before a rerun.
+    """
     return job.own_file("results/.resume") / digest(json.dumps(receipts.conditions(job)))[:16]
 
 
@@ -123,8 +155,11 @@ def run_job(job: Job, threads: int) -> None:
 
 
 def _only(value: Any, keys: list[list[str]]) -> object:
+    """A view of the parameters that has only these keys, each split at its dots."""
     if [] in keys:
         return value
-    names = sorted({key[0] for key in keys})
-    kept = {n: _only(child(value, n), [key[1:] for key in keys if key[0] == n]) for n in names}
+    kept = {}
+    for name in sorted({key[0] for key in keys}):
+        below = [key[1:] for key in keys if key[0] == name]
+        kept[name] = _only(child(value, name), below)
     return kept if isinstance(value, dict) else SimpleNamespace(**kept)

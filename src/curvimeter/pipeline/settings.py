@@ -1,4 +1,7 @@
-"""The parts of `params.yaml` that the pipeline understands: sections, and what lies outside it."""
+"""The base classes of `params.yaml`'s sections, and the parameters that name data or models.
+
+A job (one run of a stage) reruns when such data or models change, so they have types of their own.
+"""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -12,6 +15,7 @@ Text = Annotated[str, Field(min_length=1)]
 # `commands/upgrading/params.py` says how version 1 differs.
 PARAMS_VERSION: Final = 2
 Kind = TypeVar("Kind")
+# The parameters whose values may be written in any letter case.
 _KEYWORDS = ("backbone", "builtin", "documents", "method", "metric", "precision", "scale", "take")
 
 
@@ -28,6 +32,8 @@ TokenizerName = Annotated[Text, AfterValidator(NamesTokenizer)]
 
 
 class Section(BaseModel):
+    """A map in `params.yaml`. Unknown keys and values of the wrong type are refused."""
+
     model_config = ConfigDict(
         extra="forbid", strict=True, allow_inf_nan=False, validate_default=True
     )
@@ -39,7 +45,7 @@ class Section(BaseModel):
 
 
 class Data(Section):
-    """A job that uses it depends on its content. It may be written as its path alone."""
+    """A file or folder, on whose content jobs depend. It may be written as its path alone."""
 
     path: Text | None
     encoding: Text = "utf-8"
@@ -51,13 +57,16 @@ class Data(Section):
 
 
 class DataFile(Data):
+    """Data whose path is required."""
+
     path: Text
 
 
 class HoldsText(Data):
-    """Its running text is private unless it says otherwise.
+    """Data with running text, which is private unless `public` is set.
 
-    `public` is in no job's key, so changing it trains nothing. A job that quotes uses `quotable`.
+    Jobs do not depend on `public`, so changing it retrains nothing. One that quotes the text
+    declares that it uses `quotable`.
     """
 
     public: bool = Field(default=False, exclude=True)
@@ -76,10 +85,14 @@ class HoldsText(Data):
 
 
 class TextFile(HoldsText):
+    """Text whose path is required."""
+
     path: Text
 
 
 class TextSource(HoldsText):
+    """Text from a path, a hub data set or the package's built-in corpora, and how to read it."""
+
     path: Text | None = None
     dataset: Text | None = None
     builtin: Literal["pydocs", "pycode"] | None = None
@@ -104,9 +117,9 @@ class TextSource(HoldsText):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if sum(map(bool, (self.path, self.dataset, self.builtin))) != 1:
+        if len([origin for origin in (self.path, self.dataset, self.builtin) if origin]) != 1:
             raise ValueError("set exactly one of path, dataset and builtin")
-        unused = ["encoding"] * (not self.path and self.encoding != "utf-8")
+        unused = ["encoding"] if not self.path and self.encoding != "utf-8" else []
         if self.builtin:
             options = "config", "split", "column", "domain_column", "documents"
             unused += [key for key in options if getattr(self, key)]
@@ -119,7 +132,7 @@ class TextSource(HoldsText):
 
 
 class Settings(Section):
-    """A field's description becomes its comment in `params.yaml`."""
+    """The top level of `params.yaml`. A field's description becomes its comment there."""
 
     format_version: Literal[1, 2] = PARAMS_VERSION
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
@@ -130,7 +143,7 @@ class Settings(Section):
 
 
 def settings_of(values: Mapping[str, object], kind: type[Kind]) -> Iterator[tuple[str, Kind]]:
-    """Those of one type, at any depth, each after its place in `params.yaml`."""
+    """The values of one type, at any depth, each with its dotted key in `params.yaml`."""
     waiting = list(values.items())
     for place, value in waiting:
         if isinstance(value, kind):

@@ -1,7 +1,9 @@
 """Keep private text out of a default `dvc push` and out of Git.
 
 Each result that can hold text has a `push:` in `dvc.yaml`. DVC cannot take that from a parameter,
-so it is set here, in place, from the `public:` of each source.
+so it is set here, in place, from the `public:` of each source. Before a run, `withhold` turns
+flags off. Only after it does `allow_push_of_public_results` turn any on, since until then a file
+may still hold the private text of an earlier run.
 """
 
 import re
@@ -48,7 +50,7 @@ def ignore_data(folder: Path, private: Sequence[Path] = ()) -> None:
 
 
 def withhold(params: Settings) -> None:
-    """Keep private text from DVC's push and from Git, before any job and until `release`."""
+    """Keep private text from DVC's push and from Git. Call it before any job."""
     _set_flags({path: False for path, allowed in pushed(params).items() if not allowed})
     private = _sources_here(params, quotable=False)
     ignore_data(Path(), private)
@@ -58,7 +60,7 @@ def withhold(params: Settings) -> None:
         _set_push(file, withheld=file in held_back)
 
 
-def release(jobs: Mapping[str, Job]) -> None:
+def allow_push_of_public_results(jobs: Mapping[str, Job]) -> None:
     """Let DVC push the results that no longer hold private text, once it has recorded a run."""
     present = _flags()
     wanted = pushed(next(iter(jobs.values())).params)
@@ -98,7 +100,7 @@ def _path_of(match: re.Match[str]) -> str:
 
 
 def _sources_here(params: Settings, quotable: bool) -> list[Path]:
-    """The public or the private sources inside the study's folder, relative to it."""
+    """The public (`quotable`) or else the private sources in the study's folder, relative to it."""
     sources = (source for _, source in settings_of(dict(params), HoldsText))
     names = {source.name for source in sources if source.quotable == quotable and source.is_local}
     here = Path.cwd().resolve()

@@ -1,4 +1,8 @@
-"""What the rules ask of a study: its names, parameters and resources, by wildcard."""
+"""What the rules ask of a study: its names, parameters and resources, by wildcard.
+
+A job is one run of a stage, and a stage is one rule. An *axis* is a wildcard, such as `corpus`, and
+its *keys* are the values that it takes. A *receipt* records what a job last read and wrote.
+"""
 
 import re
 import shlex
@@ -17,7 +21,9 @@ from curvimeter.pipeline.jobs import Job, child, job_name, keys_of
 from curvimeter.pipeline.stage import PACKAGE, all_stages
 from curvimeter.pipeline.withheld import is_withheld
 
-_BORROWED = Path(".snakemake/curvimeter/package")  # where a conda environment finds the package
+_PACKAGE_LINK_FOLDER = Path(
+    ".snakemake/curvimeter/package"
+)  # where a conda environment finds the package
 Wildcards = dict[str, str]
 
 
@@ -28,7 +34,7 @@ def literal(text: object) -> str:
 
 class Study:
     def __init__(self, jobs: dict[str, Job], main_process: bool) -> None:
-        """Cluster workers parse the Snakefile too, and must leave all judging to the main one."""
+        """Cluster workers parse the Snakefile too. Only the `main_process` decides what runs."""
         self.jobs = jobs
         self.main_process = main_process
         self.params = next(iter(jobs.values())).params
@@ -55,14 +61,14 @@ class Study:
         return self.jobs[job_name(stage, keys)]
 
     def shell_prefix(self, own_environment: bool) -> str:
-        """Jobs run this Python. In a conda environment they run its own, on this package."""
+        """Jobs run this Python, or with `own_environment` conda's, which imports this package."""
         if own_environment:
-            return f"set -euo pipefail; export PYTHONPATH={_BORROWED}; "
+            return f"set -euo pipefail; export PYTHONPATH={_PACKAGE_LINK_FOLDER}; "
         folder = literal(shlex.quote(str(Path(sys.executable).parent)))
         return f"set -euo pipefail; export PATH={folder}:$PATH; "
 
     def everything(self) -> list[str]:
-        """Every result's path, but for withheld ones, which are made only when a job needs them."""
+        """Every result's path, except absent ones with private text, which are made on demand."""
         paths = []
         for job in self.jobs.values():
             if not job.stage.on_request:
@@ -81,7 +87,7 @@ class Study:
         return paths
 
     def names(self, axis: str) -> str:
-        """A pattern for the keys of an axis."""
+        """A pattern for the keys of an axis. With no keys, it matches nothing."""
         return "|".join(self.keys[axis]) or "(?!)"
 
     def param(self, key: str) -> Callable[[Wildcards], object]:
@@ -112,9 +118,9 @@ class Study:
         )
 
     def parts(self, stage: str) -> Callable[[Wildcards], list[str]]:
-        """The marker files of a job's parts.
+        """The marker files of a job's *parts*: extra jobs that each do a share of its work.
 
-        Only a job that is known to run has parts. A forced one does its units itself.
+        Only a job that is known to run has parts. A forced one does all of its work itself.
         """
 
         def markers(wildcards: Wildcards) -> list[str]:
@@ -128,7 +134,7 @@ class Study:
 
 def lend_package() -> None:
     """Link to this package from where jobs in a conda environment look for it."""
-    link = _BORROWED / "curvimeter"
+    link = _PACKAGE_LINK_FOLDER / "curvimeter"
     if link.resolve() != PACKAGE.resolve():
         link.parent.mkdir(parents=True, exist_ok=True)
         link.unlink(missing_ok=True)

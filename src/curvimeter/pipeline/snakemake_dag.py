@@ -1,5 +1,9 @@
 """Snakemake's graph of jobs, in which receipts decide for curvimeter's rules.
 
+A *receipt* records what a job last read and wrote, and *holds* while none of that has changed.
+A job is *spared* if Snakemake planned it, but its results turn out to be current or restorable.
+A *part* is an extra job, of a rule `<stage>_part`, that does one share of a long job's work.
+
 A user's own rules keep Snakemake's triggers, its check for incomplete files, and its hooks.
 Snakemake has no public way to exempt some rules, so this replaces its class `DAG`.
 """
@@ -31,7 +35,7 @@ _DVC = "dvc.repo", "dvc.repo.index", "dvc.dvcfile", "dvc.parsing", "dvc.cachemgr
 class ByReceipt(Reason):
     """Why one of our jobs runs. Times and Snakemake's own records play no part."""
 
-    why = ""  # its receipt does not hold
+    why = ""  # why its receipt does not hold, if it does not
 
     def __bool__(self) -> bool:
         triggers = self.why, self.forced, self.missing_output, self.updated_input_run
@@ -190,7 +194,7 @@ def _record(dag: StudyDag) -> None:
     """Put back the results of the jobs that failed, and tell DVC of those that finished."""
     gc.freeze()  # spares searching all those modules for garbage, now and at exit
     jobs = {name: job for name, job in dag.study.jobs.items() if not job.stage.on_request}
-    if failed := history.put_back(dag.study.jobs.values()):
+    if failed := history.roll_back(dag.study.jobs.values()):
         print(f"The earlier results of {', '.join(failed)} are back in place.", file=sys.stderr)
     if any(map(dag.ours, dag._finished)):
         commit_finished(jobs)

@@ -1,4 +1,4 @@
-"""What happens before any job, under either tool."""
+"""What happens before any job, under Snakemake or DVC."""
 
 from collections.abc import Iterable, Mapping
 
@@ -18,7 +18,7 @@ def begin(jobs: Mapping[str, Job], running: Iterable[Job]) -> None:
     fix_revisions(running)
     keep_edits(running)
     for job in running:
-        history.set_aside(job)
+        history.mark_for_rollback(job)
     save_hashes()
 
 

@@ -1,4 +1,4 @@
-"""Which results hold private text, and so are left out of a default `dvc push`."""
+"""Which results hold private text, and so are *withheld*: left out of a default `dvc push`."""
 
 from pathlib import Path
 
@@ -25,6 +25,6 @@ def pushed(params: Settings) -> dict[str, bool]:
 
 
 def is_withheld(job: Job, file: File) -> bool:
-    """Whether the file is kept from a push and is absent, as for a reader who pulled the study."""
+    """Whether the file is kept from a push and is also absent, as it is after `dvc pull`."""
     absent = job.in_study and bool(file.text) and not job.path(file).exists()
     return absent and not pushed(job.params)[file.path]

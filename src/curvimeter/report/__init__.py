@@ -1,1 +1,1 @@
-"""Private: figures and the HTML page, made from result files alone."""
+"""The page, its style, and the phrases that sections share. It names no analysis."""

@@ -1,13 +1,15 @@
 """One look for every figure, and files whose bytes repeat."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from textwrap import fill
 from typing import IO, Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
@@ -22,20 +24,23 @@ NARROW_INCHES = 3.7
 _narrow = ContextVar("narrow", default=False)
 KAPPA = "Ollivier curvature κ"
 
-matplotlib.rcParams.update(
-    {
-        "font.size": 10,
-        "axes.titlesize": 10,
-        "legend.fontsize": 9.5,
-        "legend.frameon": False,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "figure.constrained_layout.hspace": 0.07,
-        "pdf.fonttype": 42,  # journals refuse the default Type 3
-        "svg.fonttype": "none",
-        "svg.hashsalt": "curvimeter",
-    }
-)
+_LOOK: dict[Any, Any] = {
+    "font.size": 10,
+    "axes.titlesize": 10,
+    "legend.fontsize": 9.5,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "figure.constrained_layout.hspace": 0.07,
+    "pdf.fonttype": 42,  # journals refuse the default Type 3
+    "svg.fonttype": "none",
+    "svg.hashsalt": "curvimeter",
+}
+
+
+def our_look() -> AbstractContextManager[None]:
+    """For drawing and saving the report's figures. A notebook's own settings stay as they are."""
+    return matplotlib.rc_context(_LOOK)
 
 
 @contextmanager
@@ -53,13 +58,28 @@ def panels(count: int, width: float = 4.2, height: float = 3.3) -> tuple[Figure,
     columns, spare = min(count, 2), 0.3
     if _narrow.get():
         columns, width, height, spare = 1, NARROW_INCHES, min(height, 3.4) + 0.3, 1
-    rows = -(-count // columns)
+    rows = math.ceil(count / columns)
     figure = Figure(figsize=(width * columns, height * rows + spare), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-def in_first_column(axes: Any) -> bool:
-    return bool(axes.get_subplotspec().is_first_col())
+def figure_of(
+    plots: Sequence[Callable[[Axes], None]], width: float = 4.2, height: float = 3.3
+) -> Figure:
+    """A figure with a panel for each plot."""
+    figure, grid = panels(max(len(plots), 1), width, height)
+    for plot, axes in zip(plots, grid, strict=False):
+        plot(axes)
+    return figure
+
+
+def names_on_the_left(figure: Figure) -> Figure:
+    """For panels whose rows have the same names, which only the first column then shows."""
+    for axes in figure.axes:
+        place = axes.get_subplotspec()
+        if place and not place.is_first_col():
+            axes.set_yticks(axes.get_yticks(), [])
+    return figure
 
 
 def legend_below(figure: Figure, **options: Any) -> Figure:
@@ -74,12 +94,10 @@ def legend_below(figure: Figure, **options: Any) -> Figure:
 
 
 def colours(count: int) -> Sequence[Any]:
-    few = BLUE, VERMILION, GREEN, ORANGE
-    return (
-        few
-        if count <= 4
-        else [matplotlib.colormaps["viridis"](0.9 * n / count) for n in range(count)]
-    )
+    """At least `count` colours that can be told apart."""
+    if count <= 4:
+        return BLUE, VERMILION, GREEN, ORANGE
+    return [matplotlib.colormaps["viridis"](0.9 * number / count) for number in range(count)]
 
 
 def fit_narrow(figure: Figure) -> Figure:
@@ -95,13 +113,15 @@ def fit_narrow(figure: Figure) -> Figure:
 
 def drawable(token: str, longest: int = 16) -> str:
     """A token in quotes, never read as mathematics, with what the font lacks spelt out."""
-    known = get_font(findfont("DejaVu Sans")).get_charmap()
+    in_the_font = get_font(findfont("DejaVu Sans")).get_charmap()
+
+    def spelt(character: str) -> str:
+        if character.isprintable() and ord(character) in in_the_font:
+            return character
+        return character.encode("unicode_escape").decode()
+
     shown = (token.strip(" ") or token)[:longest]
-    spelt = (
-        c if c.isprintable() and ord(c) in known else c.encode("unicode_escape").decode()
-        for c in shown
-    )
-    return "“" + "".join(spelt).replace("$", r"\$") + "”"
+    return "“" + "".join(map(spelt, shown)).replace("$", r"\$") + "”"
 
 
 def save_figure(figure: Figure, destination: Path | IO[bytes], form: str = "png") -> None:

@@ -34,24 +34,27 @@ def data_link(content: bytes, kind: str) -> str:
 def table_of(body: str, headers: Sequence[str]) -> Table:
     """`body` is rows of plain `<td>` cells. Users' text is escaped there, so it holds no tag."""
     rows = [re.findall("<td>(.*?)</td>", row, re.DOTALL) for row in body.split("</tr>")[:-1]]
-    labelled = "".join(
-        "<tr>"
-        + "".join(
-            f'<td data-label="{escape(name)}"><span>{cell}</span></td>'
-            for name, cell in zip(headers, row, strict=True)
-        )
-        + "</tr>\n"
-        for row in rows
-    )
-    texts = [
-        [Markup(re.sub("<[^>]*>", "", cell)).unescape().strip() for cell in row] for row in rows
-    ]
-    as_spreadsheet(pd.DataFrame([headers, *texts]), csv := io.StringIO(), ",", header=False)
+    labelled = "".join(_labelled_row(row, headers) for row in rows)
+    texts = [list(map(_plain_text, row)) for row in rows]
+    csv = io.StringIO()
+    as_spreadsheet(pd.DataFrame([headers, *texts]), csv, ",", header=False)
     return Table(
-        Markup(labelled),
-        data_link(csv.getvalue().encode("utf-8-sig"), "text/csv"),
-        data_link(latex_table(headers, texts).encode(), "text/x-tex"),
+        body=Markup(labelled),
+        csv=data_link(csv.getvalue().encode("utf-8-sig"), "text/csv"),
+        latex=data_link(latex_table(headers, texts).encode(), "text/x-tex"),
     )
+
+
+def _labelled_row(cells: Sequence[str], headers: Sequence[str]) -> str:
+    labelled = (
+        f'<td data-label="{escape(header)}"><span>{cell}</span></td>'
+        for header, cell in zip(headers, cells, strict=True)
+    )
+    return f"<tr>{''.join(labelled)}</tr>\n"
+
+
+def _plain_text(cell: str) -> str:
+    return Markup(re.sub("<[^>]*>", "", cell)).unescape().strip()
 
 
 def latex_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

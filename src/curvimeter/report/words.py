@@ -1,50 +1,99 @@
 """Phrases that several sections share."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 from curvimeter.stats.bootstrap import Estimate
-from curvimeter.stats.nulls import RankTest
+from curvimeter.stats.nulls import RankTest, RankTests
+
+GRAPH_STATISTICS = {
+    "mean": "Mean κ",
+    "share_positive": "Share of edges with κ > 0",
+    "intra": "Mean κ inside communities",
+    "inter": "Mean κ between communities",
+    "gap": "The gap: inside less between",
+    "forman": "Mean Forman curvature",
+}
+# The ladder of flat nulls for a cloud of points.
+RUNGS = {
+    "isotropic": "isotropic noise",
+    "covariance": "noise of the same covariance",
+    "flat": "flat data of the same dimension",
+    "clusters": "flat clusters",
+}
+_MOST_DIGITS = 6
 
 
-def with_interval(result: Estimate, form: str = ".3f") -> str:
-    if result["value"] is None or not math.isfinite(result["value"]):
+def with_interval(estimate: Estimate, form: str = ".3f") -> str:
+    """`value [low, high]`, with more digits where rounding would hide an end's side of zero."""
+    value, interval = estimate["value"], estimate["interval"]
+    if value is None or not math.isfinite(value):
         return "undefined"
-    if result["interval"] is None:
-        return f"{result['value']:{form}} (no interval)"
-    low, high = result["interval"]
-    # More digits, where rounding would put an end on zero and so hide its side.
-    while (
-        any(end and not float(format(end, form).rstrip("%")) for end in (low, high))
-        and (digits := int(form[-2])) < 6
-    ):
-        form = f"{form[:-2]}{digits + 1}{form[-1]}"
-    return f"{result['value']:{form}} [{low:{form}}, {high:{form}}]"
+    if interval is None:
+        return f"{value:{form}} (no interval)"
+    prefix, digits, kind = form[:-2], int(form[-2]), form[-1]
+    while digits < _MOST_DIGITS and any(_rounds_to_zero(end, form) for end in interval):
+        digits += 1
+        form = f"{prefix}{digits}{kind}"
+    low, high = interval
+    return f"{value:{form}} [{low:{form}}, {high:{form}}]"
 
 
-def listed(words: list[str], joint: str = "and") -> str:
-    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+def listed(words: Sequence[str], joint: str = "and") -> str:
+    """
+    >>> listed(["a", "b", "c"]), listed(["a"])
+    ('a, b and c', 'a')
+    """
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {joint} {words[-1]}"
 
 
 def against(subject: str, test: RankTest | None, nulls: str) -> str:
-    """A rank test in the statistic's own units. `nulls` names the replicates, in the plural."""
+    """A rank test as a sentence, in the statistic's units. `nulls` names the replicates."""
     if test is None:
         return f"{subject} is undefined here or on {nulls}, so it cannot be tested."
-    count, difference = test["replicates"], test["difference"]
-    digits = _digits_apart(test["observed"], *test["null_interval"])
-    observed, low, high = (f"{x:+.{digits}f}" for x in (test["observed"], *test["null_interval"]))
+    observed, (low, high), count = test["observed"], test["null_interval"], test["replicates"]
+    digits = _digits_apart(observed, low, high)
+    opening = f"{subject} is {observed:+.{digits}f}"
+    span = f"{low:+.{digits}f} to {high:+.{digits}f}"
     if not test["different"]:
-        within = f"within the 95% range of {nulls} ({low} to {high})"
-        return f"{subject} is {observed}, no different from the null: {within}."
-    side = "above" if test["observed"] > test["null_interval"][1] else "below"
-    alone = bool(test["p_value"] * (count + 1) < 2.5)
-    reach = f"all {count} {nulls} (95% range" if alone else f"the 95% range of {count} {nulls} ("
-    return (
-        f"{subject} is {observed}, {side} the null by {abs(difference):.{digits}f}: beyond "
-        f"{reach}{' ' * alone}{low} to {high})."
-    )
+        return f"{opening}, no different from the null: within the 95% range of {nulls} ({span})."
+    side = "above" if observed > high else "below"
+    has_least_possible_p = test["p_value"] * (count + 1) < 2.5
+    if has_least_possible_p:
+        beyond = f"all {count} {nulls} (95% range {span})"
+    else:
+        beyond = f"the 95% range of {count} {nulls} ({span})"
+    return f"{opening}, {side} the null by {abs(test['difference']):.{digits}f}: beyond {beyond}."
+
+
+def on_the_ladder(subject: str, statistic: str, tests: Mapping[str, RankTests]) -> str:
+    """Which rungs of the ladder a statistic lies above, below and among. `tests` are by rung."""
+    by_side: dict[str, list[str]] = {"above": [], "below": [], "no different from": []}
+    observed = None
+    for rung, by_statistic in tests.items():
+        test = by_statistic.get(statistic)
+        if not test:
+            continue
+        observed = test["observed"] if observed is None else observed
+        side = "no different from"
+        if test["different"]:
+            side = "above" if test["difference"] > 0 else "below"
+        by_side[side].append(f"{RUNGS[rung]} ({test['null_mean']:.3g})")
+    if observed is None:
+        return f"{subject} is undefined here."
+    parts = [f"{side} {listed(rungs)}" for side, rungs in by_side.items() if rungs]
+    return f"{subject} is {observed:.3g}: {'; '.join(parts)}."
+
+
+def _rounds_to_zero(value: float, form: str) -> bool:
+    return value != 0 and float(format(value, form).rstrip("%")) == 0
 
 
 def _digits_apart(value: float, *ends: float) -> int:
-    """Enough that rounding does not put a value on the end of its range."""
-    apart = (n for n in range(3, 12) if all(round(value, n) != round(end, n) for end in ends))
-    return next(apart, 3)
+    """Enough digits that rounding does not put a value on the end of its range."""
+    for digits in range(3, 12):
+        if all(round(value, digits) != round(end, digits) for end in ends):
+            return digits
+    return 3

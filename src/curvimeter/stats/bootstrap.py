@@ -66,10 +66,13 @@ def side_of(result: Estimate, level: float = 0.0) -> int:
     if result["interval"] is None:
         return 0
     low, high = result["interval"]
-    return int(low > level) - int(high < level)
+    if low > level:
+        return 1
+    return -1 if high < level else 0
 
 
 def agreed_side(result: Estimate, repeats: Sequence[float | None]) -> int:
     """`side_of`, if every repeat lies on that side of zero too."""
     side = side_of(result)
-    return side * all(value and np.sign(value) == side for value in repeats)
+    agree = all(value and np.sign(value) == side for value in repeats)
+    return side if agree else 0

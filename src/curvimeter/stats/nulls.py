@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from curvimeter.io.records import Floats
-from curvimeter.progress import sole_progress
-from curvimeter.threads import run_threaded
+from curvimeter.tasks import run_counted
 
 LEVEL = 0.05
 MIN_REPLICATES = 39
@@ -50,7 +49,7 @@ def null_test(
     subject: Subject,
     statistic: Callable[[Subject, Stream], Statistics],
     null: Callable[[Subject, Stream], Subject | None],
-    own: Stream,
+    subject_stream: Stream,
     streams: Sequence[Stream],
     threads: int = 1,
     label: str = "replicates",
@@ -61,19 +60,21 @@ def null_test(
     """
 
     def replicate(stream: Stream) -> Statistics | None:
-        other = null(subject, stream)
-        bar.update()
-        return None if other is None else statistic(other, stream)
+        drawn = null(subject, stream)
+        return None if drawn is None else statistic(drawn, stream)
 
-    with sole_progress(label, len(streams)) as bar:
-        draws = gathered(run_threaded(replicate, streams, threads))
-    return NullTest(statistic(subject, own), draws)
+    draws = gathered(run_counted(replicate, streams, threads, label))
+    return NullTest(statistic(subject, subject_stream), draws)
 
 
 def gathered(replicates: Sequence[Statistics | None]) -> Draws:
+    """Each statistic over the replicates that were drawn. One that is an array is averaged."""
     rows = [row for row in replicates if row is not None]
-    columns = {n: np.array([row[n] for row in rows], float) for n in (rows[0] if rows else ())}
-    return {name: own.mean(axis=0) if own.ndim > 1 else own for name, own in columns.items()}
+    draws = {}
+    for name in rows[0] if rows else ():
+        values = np.array([row[name] for row in rows], float)
+        draws[name] = values.mean(axis=0) if values.ndim > 1 else values
+    return draws
 
 
 def against_null(observed: ArrayLike | None, replicates: ArrayLike) -> RankTest | None:
@@ -127,10 +128,12 @@ def difference_interval(difference: float, first: ArrayLike, second: ArrayLike) 
     Each is given the variance of one of its halves. That errs on the wide side, and covers the
     chance in finding communities, which more text does not reduce.
     """
-    each = [_between_halves(first), _between_halves(second)]
-    if (freedom := min(map(len, each))) < 2:
+    by_corpus = [_between_halves(first), _between_halves(second)]
+    freedom = min(map(len, by_corpus))
+    if freedom < 2:
         return [np.nan, np.nan]
-    reach = stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(sum((own**2).mean() / 2 for own in each))
+    variance = sum((differences**2).mean() / 2 for differences in by_corpus)
+    reach = stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(variance)
     return [difference - reach, difference + reach]
 
 

@@ -7,10 +7,15 @@ from typing import Literal, TypedDict
 import numpy as np
 from scipy.special import stdtrit
 
+from curvimeter.stats.bootstrap import side_of
+
 # Half as much again as the largest planted flat fit, rounded up: `benchmarks/verdict.py margin`.
 FLAT_MARGIN = 1.5
 AGREEMENT_FACTOR = 2.0
 NULL_CONFIDENCE = 0.99
+# A measurement of signed curvature gives one of the first four. A learned metric's sign can vary
+# from point to point, so it is `flat` or one of the last two.
+Verdict = Literal["positive", "negative", "flat", "unresolved", "curved", "undetermined"]
 
 
 @dataclass(frozen=True)
@@ -45,8 +50,10 @@ class NullSummary(Summary):
     ceiling: float
 
 
-class Verdict(Summary):
-    verdict: Literal["flat", "curved", "undetermined"]
+class Decision(Summary):
+    """A verdict on several seeds' fits, with its evidence."""
+
+    verdict: Verdict
     sign: str | None
     flat_margin: float
     criteria: dict[str, bool]
@@ -85,7 +92,7 @@ def null_ceiling(nulls: Sequence[Reading]) -> float:
     return float(np.exp(max(logs.max(), logs.mean() + reach)))
 
 
-def decide(seeds: Sequence[Reading], nulls: Sequence[Reading]) -> Verdict:
+def decide(seeds: Sequence[Reading], nulls: Sequence[Reading]) -> Decision:
     evidence, ceiling = summarise(seeds), null_ceiling(nulls)
     (low, high), sizes = evidence["size_interval"], evidence["sizes"]
     criteria = {
@@ -93,11 +100,14 @@ def decide(seeds: Sequence[Reading], nulls: Sequence[Reading]) -> Verdict:
         "above_null": min(sizes) > ceiling,
         "seeds_agree": max(sizes) <= AGREEMENT_FACTOR * min(sizes),
     }
-    flat, curved = high < FLAT_MARGIN, all(criteria.values())
-    scalar_low, scalar_high = evidence["scalar_interval"]
-    sign = "positive" if scalar_low > 0 else "negative" if scalar_high < 0 else "mixed"
+    curved = all(criteria.values())
+    verdict: Verdict = "curved" if curved else "undetermined"
+    if high < FLAT_MARGIN:
+        verdict = "flat"
+    side = side_of({"value": evidence["scalar"], "interval": evidence["scalar_interval"]})
+    sign = {1: "positive", -1: "negative", 0: "mixed"}[side]
     return {
-        "verdict": "flat" if flat else "curved" if curved else "undetermined",
+        "verdict": verdict,
         "sign": sign if curved else None,
         **evidence,
         "flat_margin": FLAT_MARGIN,

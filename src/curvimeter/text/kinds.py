@@ -14,7 +14,6 @@ from curvimeter.text.documents import Document
 
 TEXT_SUFFIXES = (".txt", ".md", ".text", ".markdown", ".rst", ".raw")
 CHATS_UNREAD_MESSAGE = "and chats are not read. Save the turns that you want as plain text."
-CHATS_UNREAD = CHATS_UNREAD_MESSAGE
 _CHAT_MARKER = re.compile(
     r"<\|(im_start|im_end|start_header_id|eot_id|user|assistant|system)\|>|\[/?INST\]"
     r"|<(start|end)_of_turn>|<｜(User|Assistant)｜>"

@@ -8,7 +8,7 @@ import ast
 import re
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from itertools import zip_longest
 from pathlib import Path
@@ -47,6 +47,11 @@ def version_caveats() -> list[str]:
     if not differences:
         return []
     return [f"The built-in text differs from that of the documented results: {differences}."]
+
+
+def caveats_for(sources: Iterable[str]) -> list[str]:
+    """`version_caveats`, if one of the sources so named is built in."""
+    return version_caveats() if {"pydocs", "pycode"} & set(sources) else []
 
 
 def prose() -> Iterator[tuple[str, str]]:

@@ -1,10 +1,11 @@
 """Documents from a local file or folder, a hub data set or a built-in corpus."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from curvimeter.errors import InputError, setting
 from curvimeter.io.columns import MissingColumnError, as_label
@@ -21,9 +22,22 @@ from curvimeter.text.folders import source_files
 _CHAT_COLUMN = re.compile(r"messages|conversations?|chat|dialog(ue)?|turns")
 
 
+class InMemory(NamedTuple):
+    """Documents that a program holds, which are read as a table's rows are."""
+
+    name: str
+    texts: Sequence[str]
+    domains: Sequence[object] | None = None
+
+    def rows(self) -> Iterator[Record]:
+        domains = self.domains or [None] * len(self.texts)
+        for text, domain in zip(self.texts, domains, strict=True):
+            yield {"text": text, "domain": domain}
+
+
 @dataclass(frozen=True)
 class Source:
-    """Where text comes from. Exactly one of `path`, `dataset` and `builtin` is set.
+    """Where text comes from. Exactly one of `path`, `dataset`, `builtin` and `in_memory` is set.
 
     An option that is None is decided from the source. One that is set is obeyed, or refused.
     """
@@ -31,6 +45,7 @@ class Source:
     path: str | None = None
     dataset: str | None = None
     builtin: str | None = None
+    in_memory: InMemory | None = None
     config: str | None = None
     split: str | None = None
     revision: str | None = None
@@ -43,6 +58,8 @@ class Source:
     @property
     def name(self) -> str:
         """As the user gave it."""
+        if self.in_memory:
+            return self.in_memory.name
         return str(self.path or self.dataset or self.builtin)
 
     @property
@@ -53,7 +70,7 @@ class Source:
     @property
     def is_drawn(self) -> bool:
         """Whether a cap takes documents from throughout it. A hub's stream may have no end."""
-        return self.take != "first" and bool(self.path or (self.dataset and self.is_local))
+        return self.take != "first" and self.is_local and not self.builtin
 
     @property
     def is_local(self) -> bool:
@@ -69,6 +86,8 @@ def read_documents(source: Source, notes: Notes | None = None) -> Iterator[Docum
             log.warning("warning: %s", caveat)
         corpus = pydocs.prose if source.builtin == "pydocs" else pydocs.code
         documents = (Document(text, domain) for text, domain in corpus())
+    elif source.in_memory:
+        documents = _from_rows(source, source.in_memory.rows(), notes)
     elif source.dataset:
         place = source.dataset, source.config, source.split or "train", source.revision
         documents = _from_rows(source, dataset_rows(*place, *_wanted_columns(source)), notes)
@@ -97,7 +116,8 @@ def resolved_revision(source: Source) -> dict[str, str]:
 
 
 def _counted(count: int, notes: Notes) -> str:
-    return f"{count:,} document{'s' * (count > 1)}{notes.form}"
+    noun = "documents" if count > 1 else "document"
+    return f"{count:,} {noun}{notes.form}"
 
 
 def _local_documents(source: Source, notes: Notes) -> Iterator[Document]:
@@ -123,7 +143,8 @@ def _local_documents(source: Source, notes: Notes) -> Iterator[Document]:
 def _is_table(file: Path, source: Source) -> bool:
     if kinds.is_table(file, source.column, source.encoding):
         return True
-    if option := "column" if source.column else source.domain_column and "domain_column":
+    if source.column or source.domain_column:
+        option = "column" if source.column else "domain_column"
         raise InputError(
             f'{file} is plain text, or has no header that names "{getattr(source, option)}". '
             f"Give it one, or leave {setting(option)} out."
@@ -144,9 +165,10 @@ def _from_rows(source: Source, rows: Iterable[Record], notes: Notes) -> Iterator
     try:
         first = list(islice(documents, 2))
         # WikiText has a line in each row, and begins with a title, after an empty row.
-        titled = any(own.text.startswith(" = ") and WIKI_TITLE.fullmatch(own.text) for own in first)
+        titled = any(row.text.startswith(" = ") and WIKI_TITLE.fullmatch(row.text) for row in first)
         kind = source.documents or ("article" if titled else "file")
-        notes.form = f' from the column "{column}", by {"row" if kind == "file" else kind}'
+        place = "in memory" if source.in_memory else f'from the column "{column}"'
+        notes.form = f" {place}, by {'row' if kind == 'file' else kind}"
         if kind == "article":
             yield from articles(chain(first, documents))
             return
@@ -156,8 +178,9 @@ def _from_rows(source: Source, rows: Iterable[Record], notes: Notes) -> Iterator
             else:
                 yield from divided([document.text], kind, document.domain, notes)
     except MissingColumnError as error:
-        if any(_CHAT_COLUMN.fullmatch(name.lower()) for name in error.found) and not source.column:
-            raise InputError(f"{source.name} holds chats, {kinds.CHATS_UNREAD}") from error
+        has_chats = any(_CHAT_COLUMN.fullmatch(name.lower()) for name in error.available)
+        if has_chats and not source.column:
+            raise InputError(f"{source.name} holds chats, {kinds.CHATS_UNREAD_MESSAGE}") from error
         lacking = "column" if error.column == column else "domain_column"
         raise InputError(f"{error} Set {setting(lacking)}.") from error
 
@@ -168,7 +191,9 @@ def _from_row(source: Source, column: str, row: Record) -> Document:
     if is_chat or (
         isinstance(text, str) and re.match(r"""\[\{['"](role|content|from)['"]:""", text)
     ):
-        raise InputError(f'column "{column}" of {source.name} holds chats, {kinds.CHATS_UNREAD}')
+        raise InputError(
+            f'column "{column}" of {source.name} holds chats, {kinds.CHATS_UNREAD_MESSAGE}'
+        )
     if not isinstance(text, str):
         raise InputError(
             f'column "{column}" of {source.name} holds {type(text).__name__} '

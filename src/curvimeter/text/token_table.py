@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +21,7 @@ class Chunk(NamedTuple):
     document: np.ndarray
 
 
-def write_tokens(path: Path, spans: Iterable[tuple[int, int, np.ndarray]]) -> None:
+def write_tokens(path: Path | IO[bytes], spans: Iterable[tuple[int, int, np.ndarray]]) -> None:
     """Write a row for each token of `spans`, which are `(document, domain, ids)`."""
 
     def flush() -> None:
@@ -47,7 +47,9 @@ def write_tokens(path: Path, spans: Iterable[tuple[int, int, np.ndarray]]) -> No
             flush()
 
 
-def read_chunks(path: Path, start: int = 0, stop: float = np.inf) -> Iterator[Chunk]:
+def read_chunks(
+    path: Path | pa.NativeFile, start: int = 0, stop: float = np.inf
+) -> Iterator[Chunk]:
     """The rows from `start` to `stop`. Groups of rows outside them are not read."""
     table = pq.ParquetFile(path, pre_buffer=False)
     sizes = [table.metadata.row_group(group).num_rows for group in range(table.num_row_groups)]

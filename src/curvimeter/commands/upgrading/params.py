@@ -18,7 +18,7 @@ from curvimeter.io.results import replacing
 from curvimeter.pipeline.params_file import PARAMS_FILE, read_values, validate
 from curvimeter.pipeline.releases import is_laid_out_earlier
 from curvimeter.pipeline.settings import PARAMS_VERSION
-from curvimeter.studies.parameters import Params
+from curvimeter.study.parameters import Params
 from curvimeter.text.folders import EVERY_SPLIT, source_files
 
 # Where text sources stand; `*` is any name.
@@ -26,8 +26,8 @@ _SOURCES = (
     "corpora.*", "text.source", "text.test", "text.other_domains.*", "softmax.*.text",
     "layers.*.text",
 )  # fmt: skip
-_CONTROLS_ONCE = {"within_documents": False, "halvings": 0, "compare": False}
-_MEANINGLESS = {
+_CONTROLS_IN_VERSION_1 = {"within_documents": False, "halvings": 0, "compare": False}
+_MEANINGLESS = {  # keys that version 1 ignored, and version 2 refuses
     "builtin": ("config", "split", "column", "domain_column", "documents", "encoding"),
     "dataset": ("encoding",),
 }
@@ -41,12 +41,12 @@ def migrate_params() -> Iterator[str]:
     yaml, changes = editable_yaml(), []
     params = yaml.load(PARAMS_FILE.read_text("utf-8-sig").replace("\xa0", " "))
     for place, source in (entry for pattern in _SOURCES for entry in _entries(params, pattern)):
-        changes += [f"{place}.{key}: {source[key]}" for key in _keep_source(source)]
+        changes += [f"{place}.{key}: {source[key]}" for key in _preserve_source_meaning(source)]
     for place, graph in _entries(params, "graphs.*"):
-        changes += [f"{place}.{key}: true" for key in _keep_graph(graph)]
+        changes += [f"{place}.{key}: true" for key in _preserve_graph_meaning(graph)]
     controls = params["controls"] = params.get("controls") or {}
-    for key in (key for key in _CONTROLS_ONCE if key not in controls):
-        controls[key] = _CONTROLS_ONCE[key]
+    for key in (key for key in _CONTROLS_IN_VERSION_1 if key not in controls):
+        controls[key] = _CONTROLS_IN_VERSION_1[key]
         changes.append(f"controls.{key}: {str(controls[key]).lower()}")
     if "format_version" in params:
         params["format_version"] = PARAMS_VERSION
@@ -56,7 +56,7 @@ def migrate_params() -> Iterator[str]:
         yaml.dump(params, temporary)
         validate(Params, read_values(temporary), f"{PARAMS_FILE}: ")
         kept = keep_copy(PARAMS_FILE)
-        # A half-done training is carried on only if it is newer than the parameters.
+        # Keep the old times: a half-done training resumes only if it is newer than this file.
         os.utime(temporary, ns=(kept.stat().st_atime_ns, kept.stat().st_mtime_ns))
     yield f"{PARAMS_FILE} is at version {PARAMS_VERSION}, and the old one is kept as {kept}."
     if changes:
@@ -64,7 +64,10 @@ def migrate_params() -> Iterator[str]:
 
 
 def _entries(parent: Any, pattern: str, place: str = "") -> Iterator[tuple[str, Any]]:
-    """Each as a map, though it was written as a path alone."""
+    """The dotted key and the map of each entry that matches `pattern`, such as `corpora.*`.
+
+    An entry that is a path alone is rewritten in place as `{path: ...}`.
+    """
     name, _, rest = pattern.partition(".")
     for key in list(parent) if isinstance(parent, dict) else ():
         if name not in ("*", key):
@@ -78,8 +81,8 @@ def _entries(parent: Any, pattern: str, place: str = "") -> Iterator[tuple[str, 
             yield f"{place}{key}", parent[key]
 
 
-def _keep_source(source: dict[str, Any]) -> list[str]:
-    """Returns the keys that it adds."""
+def _preserve_source_meaning(source: dict[str, Any]) -> list[str]:
+    """Edit a text source so that it is read as in version 1. Returns the keys that it adds."""
     for origin, keys in _MEANINGLESS.items():
         for key in keys if source.get(origin) else ():
             source.pop(key, None)
@@ -94,7 +97,7 @@ def _keep_source(source: dict[str, Any]) -> list[str]:
 
 
 def _holds_splits(path: object) -> bool:
-    """Whether it can be read whole, but no longer without saying so."""
+    """Whether it has splits such as train and test, so that reading all needs `split: all`."""
     with suppress(InputError):
         source_files(expanded(str(path)), EVERY_SPLIT)
         try:
@@ -104,7 +107,8 @@ def _holds_splits(path: object) -> bool:
     return False
 
 
-def _keep_graph(graph: dict[str, Any]) -> list[str]:
+def _preserve_graph_meaning(graph: dict[str, Any]) -> list[str]:
+    """Edit a graph's entry so that it is read as in version 1. Returns the keys that it adds."""
     unless = {"unweighted": ("length", "weight"), "undirected": ("directed",)}
     added = [key for key, others in unless.items() if not any(map(graph.get, (key, *others)))]
     graph.update(dict.fromkeys(added, True))

@@ -1,7 +1,8 @@
 """Bring a study to the installed release.
 
 Each step decides from what is on disk, and writes a file whole. So an upgrade that is run again,
-or killed and run again, ends the same.
+or killed and run again, ends the same. An *adopted* result is one that is kept from an earlier
+release, and a *fault* is the reason why another has to be computed again.
 """
 
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from curvimeter.pipeline import plan, receipts, sharing
 from curvimeter.pipeline.dvc_adapter import commit_finished, forget
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.stage import TEMPLATE
-from curvimeter.studies.parameters import load_params
+from curvimeter.study.parameters import load_params
 
 
 def upgrade_study() -> Iterator[str]:
@@ -33,7 +34,7 @@ def upgrade_study() -> Iterator[str]:
     waiting = plan.to_run(jobs, stale)
     commit_finished(jobs)
     if params.private_text:
-        forget(waiting)  # their results may quote it
+        forget(waiting)  # their old results may quote it, so they must not be pushed
         yield (
             f"The text of {', '.join(params.private_text)} is private, and is no longer quoted or "
             "pushed. If it may be, give its source `public: true`. If you have published this "

@@ -11,11 +11,11 @@ from curvimeter.geometry.cloud.patches import Fit, fit_patches
 from curvimeter.geometry.cloud.planted import Planted
 from curvimeter.geometry.cloud.points import Points
 from curvimeter.stats.nulls import LEVEL
+from curvimeter.stats.verdicts import Verdict
 
 MARGIN = 0.25  # of K · R², which is 4 for the whole 2-sphere
 SCALES_AGREE = 4 / 3  # the most by which a true curvature changes when patches double
 PLANTINGS = 3
-Verdict = Literal["positive", "negative", "flat", "unresolved"]
 Obstacle = Literal["line", "dimension", "points", "tangent", "noise", "interval", "scale", "null"]
 SIGNS: dict[Verdict, int] = {"positive": 1, "flat": 0, "negative": -1}
 

@@ -123,9 +123,10 @@ def ricci_communities(
 
     seed = whole_number("seed", seed, 0)
     source = prepared(graph, alpha, length, weight, directed, masses)
-    found = flow_communities(source.graph, _flowed(source, alpha, steps, step, threads)[0], seed)
-    groups: list[set[Hashable]] = [set() for _ in range(found.max() + 1)]
-    for name, number in zip(source.names, found.tolist(), strict=True):
+    lengths, _ = _flowed(source, alpha, steps, step, threads)
+    membership = flow_communities(source.graph, lengths, seed)
+    groups: list[set[Hashable]] = [set() for _ in range(membership.max() + 1)]
+    for name, number in zip(source.names, membership.tolist(), strict=True):
         groups[number].add(name)
     return groups + [{name} for name in source.listed.nodes if name not in source.listed.position]
 
@@ -164,6 +165,7 @@ def prepared(
     directed: bool | None = None,
     masses: str = "even",
 ) -> NamedGraph:
+    """Check the arguments that the public functions share, and read the graph."""
     if not (isinstance(alpha, Real) and 0 <= alpha <= 1):
         raise InputError(f"alpha is {alpha!r}. Choose a number from 0 to 1.")
     for name, value in ("length", length), ("weight", weight):

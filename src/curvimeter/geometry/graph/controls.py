@@ -32,10 +32,10 @@ def spread_sample(
     degrees = graph.degrees[graph.edges]
     low, high = np.minimum(*degrees.T), np.maximum(*degrees.T)
     shuffled = generator.permutation(len(low))
-    order = shuffled[np.argsort(((kind * graph.nodes + low) << 32 | high)[shuffled], kind="stable")]
-    return np.asarray(
-        order[((np.arange(size) + generator.random()) * len(order) / size).astype(int)]
-    )
+    by_kind_then_degrees = (kind * graph.nodes + low) << 32 | high
+    order = shuffled[np.argsort(by_kind_then_degrees[shuffled], kind="stable")]
+    evenly_spaced = (np.arange(size) + generator.random()) * len(order) / size
+    return np.asarray(order[evenly_spaced.astype(int)])
 
 
 @dataclass(frozen=True)
@@ -86,25 +86,24 @@ class Procedure:
 def against_rewiring(
     graph: Graph, alpha: float, replicates: int, seed: int, threads: int
 ) -> NullTest:
-    own, *others = np.random.default_rng(seed).spawn(replicates + 1)
-    across = (
-        threads if graph.lengths is None and not graph.directed else 1
-    )  # or memory would add up
-    measure = Procedure(alpha, threads=threads // across).measure
-    return null_test(graph, measure, rewire, own, others, across, "rewirings")
+    """The graph's statistics, and those of random graphs with its degrees."""
+    graph_stream, *null_streams = np.random.default_rng(seed).spawn(replicates + 1)
+    # With lengths or directions, several replicates at once would add up their memory.
+    at_once = threads if graph.lengths is None and not graph.directed else 1
+    measure = Procedure(alpha, threads=threads // at_once).measure
+    return null_test(graph, measure, rewire, graph_stream, null_streams, at_once, "rewirings")
 
 
 def controls_table(tests: RankTests) -> "pd.DataFrame":
     """A statistic that is undefined on the graph or its null has NaN."""
     import pandas as pd
 
-    rows = {
-        name: (t["observed"], t["null_mean"], *t["null_interval"], t["p_value"])
-        if t
-        else [np.nan] * 5
-        for name, t in tests.items()
-    }
     columns = ["observed", "null", "low", "high", "p"]
+    rows = {name: [np.nan] * len(columns) for name in tests}
+    for name, test in tests.items():
+        if test:
+            low, high = test["null_interval"]
+            rows[name] = [test["observed"], test["null_mean"], low, high, test["p_value"]]
     return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("statistic")
 
 

@@ -1,6 +1,5 @@
 """Any causal language model, split into hidden states and logits made a few rows at a time."""
 
-import json
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,10 +15,12 @@ from transformers.activations import NewGELUActivation
 from curvimeter.errors import InputError, setting
 from curvimeter.io.hub import ModelRef
 from curvimeter.models.backbones.configurations import context_limit, rebuilt
+from curvimeter.models.backbones.given import GivenModel, initialising
 from curvimeter.models.backbones.loading import SUPPORTED, check_own_tokenizer, explained
 
 LOGITS_AT_ONCE = 2**24
 LOGITS_IN_CPU_CACHE = 2**19
+_SOFT_CAP = re.compile("^(?!attn).*soft_?cap")
 LogitFunction = Callable[[Tensor], Tensor]
 Result = TypeVar("Result")
 
@@ -43,7 +44,9 @@ class Backbone(nn.Module):
         self.model = model.eval()
         for module in list(model.modules()):
             for name, child in module.named_children():
-                if isinstance(child, NewGELUActivation):  # the same function, in one kernel
+                is_hooked = child._forward_hooks or child._forward_pre_hooks
+                if isinstance(child, NewGELUActivation) and not is_hooked:
+                    # The same function, in one kernel.
                     setattr(module, name, nn.GELU(approximate="tanh"))
         self.vocabulary, self.width = model.get_output_embeddings().weight.shape
         self.context = context_limit(model)
@@ -70,7 +73,7 @@ class Backbone(nn.Module):
                 f"{min(loading['missing_keys'])}. Choose a causal language model."
             )
         check_own_tokenizer(reference, model)
-        return cls(model)._checked_causal(reference)
+        return cls(model)._checked_causal(reference.name)
 
     @classmethod
     def untrained(
@@ -92,11 +95,27 @@ class Backbone(nn.Module):
             return cls(model)
 
     @classmethod
-    def initialised(cls, reference: ModelRef, precision: str, seed: int) -> "Backbone":
+    def of(cls, given: GivenModel) -> "Backbone":
+        """A stored model is loaded onto its device. One that is loaded already is used in place."""
+        if given.is_stored:
+            backbone = cls.pretrained(given.weights, given.precision).to(given.device)
+        else:
+            model = given.weights
+            if model.get_output_embeddings() is None or model.config.is_encoder_decoder:
+                raise InputError(
+                    f"{given.label} does not predict a text's next token. Load a causal model, "
+                    "with AutoModelForCausalLM."
+                )
+            backbone = cls(model)._checked_causal(given.label)
+        given.check_tokenizer_fits(backbone.model)
+        return backbone
+
+    @classmethod
+    def initialised(cls, given: GivenModel, seed: int) -> "Backbone":
         """The same architecture before any training."""
-        torch.manual_seed(seed)
-        config = json.loads(reference.file("config.json").read_text("utf-8"))
-        return cls.untrained(config, precision=precision)
+        with initialising(seed):
+            backbone = cls.untrained(given.config(), precision=given.precision)
+        return backbone.to(given.device)
 
     @property
     def device(self) -> torch.device:
@@ -109,10 +128,11 @@ class Backbone(nn.Module):
         mixed = torch.is_autocast_enabled(kind)
         return str(torch.get_autocast_dtype(kind) if mixed else self.model.dtype).split(".")[1]
 
-    def check_window(self, window: int, setting: str) -> None:
+    def check_window(self, window: int, key: str) -> None:
         if self.context and window > self.context:
             raise InputError(
-                f"the model reads at most {self.context} tokens, not {window}. Lower {setting}."
+                f"the model reads at most {self.context} tokens, not {window}. "
+                f"Lower {setting(key)}."
             )
 
     def hidden_states(self, ids: Tensor) -> Tensor:
@@ -142,7 +162,7 @@ class Backbone(nn.Module):
     @torch.no_grad()
     def affine_output(self) -> tuple[Tensor, Tensor, float]:
         """`weight`, `bias` and `scale`, such that the logits are scale · weight · h + bias."""
-        weight = self.model.get_output_embeddings().weight.detach()
+        weight = self._output_weight()
         direction = weight[weight.norm(dim=1).argmax()]
         # From logits of about 1 to logits far beyond any cap.
         probes = direction / direction.norm() ** 2 * weight.new_tensor([0, 1, 30, 1000])[:, None]
@@ -155,7 +175,7 @@ class Backbone(nn.Module):
         residue = (logits - logits[0] - scale * linear).norm(dim=1)
         if not (residue <= 0.02 * logits.norm(dim=1)).all():
             settings = self.model.config.get_text_config(decoder=True).to_dict().items()
-            keys = [k for k, v in settings if v and re.search("^(?!attn).*soft_?cap", k)]
+            keys = [key for key, value in settings if value and _SOFT_CAP.search(key)]
             cause = f"has soft-capped logits ({keys[0]})" if keys else "changes its logits"
             raise InputError(
                 f"the model {cause} after its output layer, so its predictions are no exponential "
@@ -175,15 +195,25 @@ class Backbone(nn.Module):
         On a CPU they come in slices that stay in its cache. Those are too small for threads to
         share, so each thread takes whole ones.
         """
-        step, found = self.rows_at_once, list[Result]()
+        step = self.rows_at_once
+        results: list[Result] = []
         small = max(2, LOGITS_IN_CPU_CACHE // self.vocabulary) if hidden.is_cpu else step
         threads = torch.get_num_threads()
         with ThreadPoolExecutor(threads, initializer=_keep_to_this_thread) as pool:
-            each = pool.map if threads > 1 and hidden.is_cpu else map
+            mapped = pool.map if threads > 1 and hidden.is_cpu else map
             for rows, wanted in zip(hidden.split(step), targets.split(step), strict=True):
                 slices = zip(to_logits(rows).split(small), wanted.split(small), strict=True)
-                found += each(lambda own: measure(own[0].float(), own[1]), slices)
-        return found
+                results += mapped(lambda pair: measure(pair[0].float(), pair[1]), slices)
+        return results
+
+    def _output_weight(self) -> Tensor:
+        """`[vocabulary, width]`. A layer with an adapter holds only part of it in its `weight`."""
+        layer = self.model.get_output_embeddings()
+        if type(layer) is nn.Linear:
+            return layer.weight.detach()
+        axes = torch.eye(self.width, dtype=self.model.dtype, device=layer.weight.device)
+        weight: Tensor = (layer(axes) - layer(torch.zeros_like(axes[:1]))).T
+        return weight.contiguous()
 
     def _run(self, ids: Tensor, before_output: Callable[[Tensor], Tensor]) -> Tensor:
         layer = self.model.get_output_embeddings()
@@ -191,10 +221,11 @@ class Backbone(nn.Module):
             return self.model(ids, use_cache=False).logits
 
     @torch.no_grad()
-    def _checked_causal(self, reference: ModelRef) -> "Backbone":
-        first, second = self.hidden_states(torch.tensor([[0, 1], [0, 2]]))[:, 0].float()
+    def _checked_causal(self, name: str) -> "Backbone":
+        same_start = torch.tensor([[0, 1], [0, 2]], device=self.device)
+        first, second = self.hidden_states(same_start)[:, 0].float()
         if (first - second).norm() > 0.02 * first.norm():
             raise InputError(
-                f"{reference.name} sees later tokens, so it is not causal. Choose a causal model."
+                f"{name} sees later tokens, so it is not causal. Choose a causal model."
             )
         return self

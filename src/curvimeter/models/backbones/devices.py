@@ -24,8 +24,9 @@ def best_device() -> torch.device:
         return torch.device("cpu")
     if torch.cuda.is_available():
         return torch.device("cuda")
-    found = torch.accelerator.is_available() and torch.accelerator.current_accelerator()
-    return found or torch.device("cpu")
+    if torch.accelerator.is_available():
+        return torch.accelerator.current_accelerator() or torch.device("cpu")
+    return torch.device("cpu")
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -46,18 +47,20 @@ def claim_gpus(count: int) -> dict[str, str]:
     if not count:
         return {}
     kind = best_device().type
-    found = 0 if kind == "cpu" else torch.get_device_module(kind).device_count()
-    if found < count:
+    present = 0 if kind == "cpu" else torch.get_device_module(kind).device_count()
+    if present < count:
         raise InputError(
-            f"model.gpus asks for {count}, but torch {torch.__version__} finds {found} here. "
-            f"Use the CPU, by lowering or leaving out {setting('model.gpus')}, or use a machine and a build of torch with GPUs."
+            f"{setting('model.gpus')} asks for {count}, but torch {torch.__version__} finds "
+            f"{present} here. Lower it or leave it out to use the CPU, or use a machine and a "
+            "build of torch with GPUs."
         )
     if kind != "cuda":
         return {}
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    names = [name.strip() for name in visible.split(",")] if visible else map(str, range(found))
-    names = list(names)[:found]
-    if not (mine := _lock(names, count)):
+    names = [name.strip() for name in visible.split(",")] if visible else map(str, range(present))
+    names = list(names)[:present]
+    mine = _lock(names, count)
+    if not mine:
         print("waiting for a GPU that another job holds", file=sys.stderr, flush=True)
     while not mine:
         time.sleep(random.SystemRandom().uniform(0.5, 1.5))  # so that two jobs fall out of step
@@ -103,8 +106,8 @@ def _lock(names: list[str], count: int) -> list[str]:
     return []
 
 
-def resolve_precision(precision: str) -> str:
+def resolve_precision(precision: str, device: torch.device | None = None) -> str:
     """`auto` is bfloat16 where the hardware has it: emulating it is slower than float32."""
     if precision != "auto":
         return precision
-    return "bfloat16" if has_bfloat16(best_device()) else "float32"
+    return "bfloat16" if has_bfloat16(device or best_device()) else "float32"

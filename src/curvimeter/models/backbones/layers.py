@@ -1,6 +1,5 @@
 """Every layer's states, from a decoder or an encoder."""
 
-import json
 from contextlib import ExitStack
 from functools import partial
 from typing import Any, Self
@@ -13,7 +12,7 @@ from torch import nn
 from curvimeter.errors import InputError
 from curvimeter.io.hub import ModelRef
 from curvimeter.models.backbones.configurations import context_limit, rebuilt
-from curvimeter.models.backbones.devices import best_device
+from curvimeter.models.backbones.given import GivenModel, initialising
 from curvimeter.models.backbones.loading import check_own_tokenizer, explained
 
 _KIND = "a text model"
@@ -22,7 +21,8 @@ _KIND = "a text model"
 class LayerStack:
     def __init__(self, model: Any) -> None:
         stack = model.get_encoder() if model.config.is_encoder_decoder else model
-        self.model, self.context = stack.eval().to(best_device()), context_limit(model)
+        self.model = stack.eval()
+        self.context = context_limit(model)
         self._blocks = _blocks_of(stack)
 
     @classmethod
@@ -46,16 +46,28 @@ class LayerStack:
         return stack
 
     @classmethod
-    def untrained(cls, reference: ModelRef, precision: str, seed: int) -> Self:
-        torch.manual_seed(seed)
-        config = json.loads(reference.file("config.json").read_text("utf-8"))
-        with explained(reference.name, _KIND):
-            kind = getattr(torch, precision)
-            return cls(
-                transformers.AutoModel.from_config(
-                    rebuilt(config, {}), dtype=kind, trust_remote_code=False
-                )
+    def of(cls, given: GivenModel) -> Self:
+        """A stored model is loaded onto its device. One that is loaded already is used in place."""
+        if given.is_stored:
+            stack = cls.pretrained(given.weights, given.precision)
+            stack.model.to(given.device)
+        else:
+            with explained(given.label, _KIND):
+                stack = cls(given.weights.base_model)  # without any head
+                stack.states([0, 1])
+        given.check_tokenizer_fits(stack.model)
+        return stack
+
+    @classmethod
+    def untrained(cls, given: GivenModel, seed: int) -> Self:
+        """The same architecture before any training."""
+        with initialising(seed), explained(given.label, _KIND):
+            model = transformers.AutoModel.from_config(
+                rebuilt(given.config(), {}),
+                dtype=getattr(torch, given.precision),
+                trust_remote_code=False,
             )
+        return cls(model.to(given.device))
 
     @torch.inference_mode()
     def states(self, ids: list[int]) -> np.ndarray:

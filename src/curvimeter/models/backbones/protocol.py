@@ -26,12 +26,8 @@ def _outcomes(logits: Tensor, targets: Tensor) -> np.ndarray:
     top, predicted = logits.max(1)
     gap = top - logits.gather(1, targets[:, None])[:, 0]
     total = (logits - top[:, None]).exp_().sum(1)
-    return (
-        torch.stack([1 / total, (predicted == targets).float(), gap + total.log()])
-        .cpu()
-        .numpy()
-        .copy()
-    )
+    confidence, correct, surprisal = 1 / total, (predicted == targets).float(), gap + total.log()
+    return torch.stack([confidence, correct, surprisal]).cpu().numpy().copy()
 
 
 @torch.inference_mode()
@@ -66,7 +62,7 @@ def score_model(
             "Lower the window, or allow more text."
         )
     backbone = Backbone.pretrained(model, resolve_precision(precision)).to(best_device())
-    backbone.check_window(window, "the window")
+    backbone.check_window(window, "model.window")
     batches = torch.from_numpy(np.stack(blocks)).split(max(1, 2048 // window))
     confidence, correct, surprisal = softmax_outcomes(backbone, progress(batches, model.name))
     return {

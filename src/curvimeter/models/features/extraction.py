@@ -9,7 +9,7 @@ import torch
 from scipy.interpolate import CubicSpline
 from torch import Tensor
 
-from curvimeter.errors import InputError, setting
+from curvimeter.errors import InputError
 from curvimeter.models.backbones.backbone import Backbone
 from curvimeter.models.backbones.identity import weights_digest
 from curvimeter.models.features.logit_statistics import logit_statistics, with_context
@@ -89,7 +89,7 @@ def write_features(
     path: Path, backbone: Backbone, windows: dict[str, np.ndarray], max_train_tokens: int
 ) -> None:
     chosen = windows | {"train": first_tokens(windows["train"], max_train_tokens)}
-    backbone.check_window(chosen["train"]["ids"].shape[1] - 1, setting("model.window"))
+    backbone.check_window(chosen["train"]["ids"].shape[1] - 1, "model.window")
     total = sum(int(predictions_in(part).sum()) for part in chosen.values())
     extractor = Extractor(backbone)
     extractor.fit_temperature(chosen["validation"])

@@ -6,12 +6,12 @@ from torch import Tensor, nn
 
 from curvimeter.models.features.logit_statistics import Columns
 from curvimeter.models.features.store import Features, as_columns
-from curvimeter.models.heads.ensemble import Batch
 
 STATISTICS = ("entropy", "distance", "recent_surprisal", "margin", "top", "top_ratio", "position")
 DISTANCE = STATISTICS.index("distance")
 SHRINKAGE = 0.05
 FIT_TOKENS = 40_000
+Batch = dict[str, Tensor]  # a head's inputs, by name
 ROWS_AT_ONCE = 4096
 
 

@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from torch.optim.adam import adam
 
 from curvimeter.errors import InputError
+from curvimeter.models.features.reference import Batch
 from curvimeter.progress import progress
 
 CHECKS = 8
-Batch = dict[str, Tensor]
 Member = TypeVar("Member", bound=nn.Module)
 
 

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from curvimeter.models.features import surrogates
-from curvimeter.models.features.reference import ROWS_AT_ONCE, Reference
+from curvimeter.models.features.reference import ROWS_AT_ONCE, Batch, Reference
 from curvimeter.models.features.store import Features
-from curvimeter.models.heads.ensemble import Batch, fit_together, seeded
+from curvimeter.models.heads.ensemble import fit_together, seeded
 from curvimeter.models.heads.heads import AnchoredHead, Head, LossWeights, build_head
 from curvimeter.threads import blocks
 

@@ -14,8 +14,7 @@ from curvimeter.geometry.riemann.learned import (
     TanhNetwork,
 )
 from curvimeter.models.features.logit_statistics import BUCKETS
-from curvimeter.models.features.reference import DISTANCE, STATISTICS
-from curvimeter.models.heads.ensemble import Batch
+from curvimeter.models.features.reference import DISTANCE, STATISTICS, Batch
 
 AXES = ("entropy", "distance", "recent_surprisal", "margin", "correctness")
 ANCHOR = (0.1, 0.1, 0.5, 0.9, 0.9)

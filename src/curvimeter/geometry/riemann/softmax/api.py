@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import entr
 
 from curvimeter.errors import InputError, whole_number
-from curvimeter.geometry.riemann.softmax.family import Family
+from curvimeter.geometry.riemann.softmax.family import STATES_AT_ONCE, Family
 from curvimeter.io.arrays import finite_numbers
-from curvimeter.threads import thread_count
+from curvimeter.threads import blocks, thread_count
 
 
 def softmax_curvature(
@@ -18,6 +19,7 @@ def softmax_curvature(
     bias: ArrayLike | None = None,
     *,
     plane: tuple[ArrayLike, ArrayLike] | None = None,
+    null: bool = False,
     seed: int = 0,
     threads: int | None = None,
 ) -> pd.DataFrame:
@@ -32,6 +34,9 @@ def softmax_curvature(
     `plane_error`, which are NaN where the two are parallel. A `weight` on a CUDA device is sampled
     there.
 
+    Every softmax is curved. `null` adds each state's `entropy`, and as `dealt_sectional` and
+    `dealt_plane` the curvature when its probabilities are dealt to the rows at random.
+
     >>> softmax_curvature(np.eye(4), [[0.3, -1, 2, 0]]).round(9).to_dict("records")
     [{'scalar': 1.5, 'sectional': 0.25, 'error': 0.0, 'dimension': 3}]
     """
@@ -45,9 +50,20 @@ def softmax_curvature(
         )
     directions = None if plane is None else _directions(plane, states.shape)
     family = Family.of(rows, bias, thread_count(threads), str(getattr(rows, "device", "cpu")))
-    return family.curvature(
-        lambda batch: family.probabilities(states[batch]), len(states), directions, seed
+
+    def probabilities(batch: slice) -> np.ndarray:
+        return family.probabilities(states[batch])
+
+    table = family.curvature(probabilities, len(states), directions, seed)
+    if not null:
+        return table
+    stream = np.random.default_rng(seed)
+    dealt = family.curvature(
+        lambda batch: stream.permuted(probabilities(batch), axis=1), len(states), directions, seed
     )
+    batches = blocks(len(states), STATES_AT_ONCE)
+    table["entropy"] = np.concatenate([entr(probabilities(batch)).sum(axis=1) for batch in batches])
+    return table.join(dealt.filter(["sectional", "plane"]).add_prefix("dealt_"))
 
 
 def _directions(plane: tuple[ArrayLike, ArrayLike], shape: tuple[int, ...]) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Is language curved before any training? And do two corpora differ?"""

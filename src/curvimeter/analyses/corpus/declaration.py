@@ -1,0 +1,26 @@
+from curvimeter.analyses.corpus.parameters import CORPUS, CorpusParams
+from curvimeter.analyses.corpus.records.communities import Partition
+from curvimeter.analyses.corpus.records.curvature import EDGES
+from curvimeter.analyses.corpus.records.differences import Differences
+from curvimeter.analyses.corpus.records.graph import GRAPH
+from curvimeter.analyses.corpus.records.results import CorpusResults
+from curvimeter.toolkit.declaring import Analysis, Topic
+
+CORPORA = Topic(
+    name="corpora",
+    entries=CORPUS,
+    reads=[CorpusResults, GRAPH, EDGES, Partition],
+    section="curvimeter.analyses.corpus.section.corpus:CorpusSection",
+    result="curvimeter.analyses.corpus.api:CorpusGeometry",
+    has_metrics=True,
+    question="language",
+)
+DIFFERENCES = Topic(
+    name="differences",
+    entries=None,
+    reads=[Differences],
+    section="curvimeter.analyses.corpus.section.differences:DifferencesSection",
+    result="curvimeter.analyses.corpus.api:CorpusComparison",
+    question="language",
+)
+ANALYSIS = Analysis(CorpusParams, [CORPORA, DIFFERENCES])

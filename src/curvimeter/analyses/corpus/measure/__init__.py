@@ -1,0 +1,1 @@
+"""The measuring: plain functions on objects in memory, with no words and no jobs."""

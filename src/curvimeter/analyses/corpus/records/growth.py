@@ -1,0 +1,24 @@
+"""The headline statistics at smaller sizes of the corpus."""
+
+from typing import Self, TypedDict
+
+from curvimeter.analyses.corpus.parameters import IN_CORPUS
+from curvimeter.io.records import File, Record
+
+# Mean curvature, and its mean inside communities less that between them.
+ON_THE_CURVE = "mean", "gap"
+
+
+class Size(TypedDict):
+    tokens: int
+    edges: int
+    values: dict[str, dict[str, float | None]]  # `observed` and by null, and then by statistic
+
+
+class Growth(Record):
+    file = File("growth", IN_CORPUS + "growth.json")
+    sizes: list[Size]
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(sizes=[])

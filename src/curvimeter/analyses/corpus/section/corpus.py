@@ -1,0 +1,171 @@
+"""One corpus, as it is shown."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Self, cast
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from curvimeter.analyses.corpus.records.communities import Partition
+from curvimeter.analyses.corpus.records.curvature import EDGES
+from curvimeter.analyses.corpus.records.graph import GRAPH
+from curvimeter.analyses.corpus.records.results import CorpusResults
+from curvimeter.analyses.corpus.records.token_graph import TokenGraph
+from curvimeter.analyses.corpus.section import figures, token_map, words
+from curvimeter.geometry.graph.controls import controls_table
+from curvimeter.io.results import Json, read_parquet
+from curvimeter.pipeline.stored import Stored
+from curvimeter.report import terms
+from curvimeter.report.section import Plot, Section
+from curvimeter.report.style import figure_of, legend_below, names_on_the_left
+from curvimeter.text.pydocs import caveats_for
+
+PLOTTED_WALKS = 8
+_IN_NUMBERS = (
+    "beyond_degrees",
+    "word_order",
+    "within_documents",
+    "community_gap",
+    "language_or_training",
+)
+_DICE = terms.Term(
+    "Dice score",
+    "The overlap of two ends' neighbours, less 1. The first article calls it curvature, but it "
+    "cannot be positive.",
+)
+_PMI = terms.Term(
+    "PMI, SVD",
+    "How much more often two tokens occur near each other than by chance; and the reduction of "
+    "that table to a few axes.",
+)
+
+
+@dataclass(frozen=True)
+class CorpusSection(Section):
+    results: CorpusResults
+    graph: TokenGraph
+    edges: dict[str, np.ndarray]
+    communities: Partition
+
+    kind = "corpus"
+    question = "Is language curved before any training?"
+    template = Path(__file__).with_name("corpus.html.j2")
+    terms = terms.TOKEN, terms.OLLIVIER, terms.DEGREE, terms.COMMUNITY, _DICE, _PMI, terms.EMBEDDING
+
+    @classmethod
+    def read(cls, stored: Stored) -> list[Self]:
+        return [
+            cls(
+                name,
+                results,
+                TokenGraph.load(stored.paths(GRAPH)[name]),
+                read_parquet(stored.paths(EDGES)[name]),
+                Partition.load(stored.paths(Partition)[name]),
+            )
+            for name, results in stored.records(CorpusResults).items()
+        ]
+
+    @property
+    def title(self) -> str:
+        return "{source}, {tokens:,} tokens".format_map(self.results.corpus)
+
+    @property
+    def headline(self) -> str:
+        return words.headline(self.results)
+
+    @cached_property
+    def sentences(self) -> dict[str, str]:
+        return words.sentences(self.results)
+
+    @property
+    def answers(self) -> list[str]:
+        return [self.sentences[key] for key in _IN_NUMBERS if key in self.sentences]
+
+    @property
+    def methods(self) -> str:
+        return words.methods(self.results)
+
+    def table(self) -> pd.DataFrame:
+        """The columns of `edges.parquet`, with the token, community and domain of either end."""
+        # The graph numbers the domains in this order, and gives −1 to a token that has none.
+        names = cast(dict[str, int], self.results.corpus["domains"])
+        domains = np.array([*names, None], dtype="object")
+        by_node = {
+            "token": self.graph.text,
+            "community": np.array(list(self.communities.membership.values())),
+            "domain": domains[self.graph.domain],
+        }
+        at_the_ends = {
+            f"{end}_{name}": values[nodes]
+            for name, values in by_node.items()
+            for end, nodes in zip(("source", "target"), self.graph.edges.T, strict=True)
+        }
+        tokens = {name: at_the_ends.pop(name) for name in ("source_token", "target_token")}
+        return pd.DataFrame(tokens | self.edges | at_the_ends)
+
+    def tests(self) -> pd.DataFrame:
+        tables = {null: controls_table(tests) for null, tests in self.results.controls.items()}
+        return pd.concat(tables, names=["against"])
+
+    def plots(self) -> dict[str, Plot]:
+        results, kappa = self.results, self.edges["ollivier"]
+        plots: dict[str, Plot] = {
+            "mean": partial(figures.mean_against_nulls, results),
+            "inside": partial(figures.against_nulls, results, kappa, "intra"),
+            "between": partial(figures.against_nulls, results, kappa, "inter"),
+            "dice": partial(figures.shortcut, self.edges, "dice"),
+            "centroid": partial(figures.shortcut, self.edges, "centroid"),
+            "tokens": partial(figures.tokens, self.graph, kappa, self.communities),
+        }
+        if results.embeddings["trained"]:
+            plots["embeddings"] = partial(figures.embeddings, results.embeddings, "mean")
+        if results.growth:
+            plots["growth"] = partial(figures.growth, results.growth, "mean")
+        return plots
+
+    def figures(self) -> dict[str, Figure]:
+        results, plots = self.results, self.plots()
+        walks = [partial(figures.along_a_walk, walk) for walk in results.walks[:PLOTTED_WALKS]]
+        tokens = figure_of([plots["tokens"]], width=8.4, height=5.2)
+        drawn = {
+            "nulls": legend_below(figure_of([plots["inside"], plots["between"]])),
+            "shortcuts": legend_below(figure_of([plots["dice"], plots["centroid"]])),
+            "token_map": legend_below(tokens, handlelength=0, title="Largest communities"),
+            "walks": legend_below(figure_of(walks, height=2.2)),
+        }
+        if "embeddings" in plots:
+            gap = partial(figures.embeddings, results.embeddings, "gap")
+            drawn["embeddings"] = names_on_the_left(
+                figure_of([plots["embeddings"], gap], height=3.6)
+            )
+        if "growth" in plots:
+            gap = partial(figures.growth, results.growth, "gap")
+            drawn["growth"] = legend_below(figure_of([plots["growth"], gap]))
+        return drawn
+
+    def explorer(self) -> Json:
+        return token_map.for_the_explorer(self.graph, self.edges["ollivier"])
+
+    def scripts(self) -> list[str]:
+        from plotly.offline import get_plotlyjs
+
+        return [get_plotlyjs(), Path(__file__).with_name("token_map.js").read_text("utf-8")]
+
+    def caveats(self) -> list[str]:
+        return caveats_for([str(self.results.corpus["source"])])
+
+    def metrics(self) -> dict[str, dict[str, object]]:
+        results = self.results
+        exact, rewired = results.measures["ollivier"], results.controls["rewired"]
+        numbers: dict[str, object] = {
+            "communities": results.published["ours"]["communities"],
+            "dice": results.measures["dice"]["mean"],
+            "ollivier": exact["mean"],
+            "ollivier_minus_rewired": rewired["mean"]["difference"] if rewired["mean"] else None,
+            "gap": rewired["gap"]["observed"] if rewired["gap"] else None,
+            "gap_of_published_communities": exact["gap"],
+        }
+        return {self.name: numbers}

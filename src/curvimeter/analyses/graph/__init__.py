@@ -1,0 +1,1 @@
+"""Is this graph curved beyond what its degrees explain?"""

@@ -1,0 +1,141 @@
+"""One graph, as it is shown."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import CenteredNorm
+from matplotlib.figure import Figure
+
+from curvimeter.analyses.graph.records import GRAPH_EDGES, GraphControls
+from curvimeter.pipeline.stored import Stored
+from curvimeter.report import terms
+from curvimeter.report.section import Plot, Section
+from curvimeter.report.style import BLUE, KAPPA, SIGNED_LINES, drawable, figure_of, legend_below
+from curvimeter.report.words import GRAPH_STATISTICS, against, listed
+
+NAMED_NODES = 40
+_BINS_MERGED = 2
+_USES = {
+    "weights": "its weights as strengths",
+    "lengths": "its lengths as distances",
+    "directions": "its directions",
+}
+
+
+@dataclass(frozen=True)
+class GraphSection(Section):
+    graph: GraphControls
+    edges: pd.DataFrame
+
+    kind = "graphs"
+    question = "Is this graph curved beyond what its degrees explain?"
+    template = Path(__file__).with_name("graphs.html.j2")
+    terms = terms.OLLIVIER, terms.DEGREE, terms.COMMUNITY, terms.FORMAN
+    statistics = GRAPH_STATISTICS
+
+    @classmethod
+    def read(cls, stored: Stored) -> list[Self]:
+        return [
+            cls(name, graph, pd.read_parquet(stored.paths(GRAPH_EDGES)[name]))
+            for name, graph in stored.records(GraphControls).items()
+        ]
+
+    @property
+    def title(self) -> str:
+        return self.graph.source or f"a graph of {self.graph.nodes:,} nodes"
+
+    @property
+    def headline(self) -> str:
+        test = self.graph.tests["mean"]
+        if not test:
+            return "It cannot be tested."
+        finding = "No: it cannot be told from"
+        if test["different"]:
+            side = "positively" if test["observed"] > test["null_interval"][1] else "negatively"
+            finding = f"Yes: it is more {side} curved than"
+        used = listed([_USES[name] for name in self.graph.has])
+        return (
+            f"{finding} random graphs in which every node keeps its number of edges. "
+            f"This uses {used or 'no weights, lengths or directions'}."
+        )
+
+    @property
+    def answers(self) -> list[str]:
+        tests, null = self.graph.tests, "rewired graphs"
+        return [
+            against("Mean Ollivier curvature", tests["mean"], null),
+            against("The gap between curvature inside and between communities", tests["gap"], null),
+            self._what_the_null_keeps,
+        ]
+
+    @property
+    def methods(self) -> str:
+        graph, test = self.graph, self.graph.tests["mean"]
+        return (
+            f"Exact Ollivier-Ricci curvature (idleness {graph.alpha:g}, {graph.masses} masses) was "
+            f"computed on all {graph.edges:,} edges of {self.title}, and set against "
+            f"{test['replicates'] if test else 'its'} rewired graphs by a two-sided rank test. "
+            f"{self._what_the_null_keeps}"
+        )
+
+    def table(self) -> pd.DataFrame:
+        return self.edges.copy()
+
+    def plots(self) -> dict[str, Plot]:
+        return {"histogram": self._histogram, "drawing": self._drawing}
+
+    def figures(self) -> dict[str, Figure]:
+        return {
+            "histogram": legend_below(figure_of([self._histogram], width=8.4, height=3)),
+            "drawing": figure_of([self._drawing], width=8.4, height=6.4),
+        }
+
+    @property
+    def _what_the_null_keeps(self) -> str:
+        degrees = "in-degree and out-degree" if "directions" in self.graph.has else "degree"
+        amounts = listed([name for name in self.graph.has if name != "directions"])
+        if not amounts:
+            return f"A rewired graph keeps each node's {degrees}, and nothing else."
+        return (
+            f"A rewired graph keeps each node's {degrees}, and the {amounts} as a set: they are "
+            "dealt to its edges at random, so no node keeps its own."
+        )
+
+    def _histogram(self, axes: Axes) -> None:
+        bins = np.array(self.graph.bins)[::_BINS_MERGED]
+        observed, null = (
+            np.reshape(self.graph.histograms[name], (-1, _BINS_MERGED)).sum(axis=1)
+            for name in ("observed", "null")
+        )
+        axes.stairs(null, bins, fill=True, color="#cccccc", label="rewired (mean of replicates)")
+        axes.stairs(observed, bins, color=BLUE, lw=1.8, label="the graph")
+        filled = np.flatnonzero(observed + null)
+        axes.set(xlabel=KAPPA, ylabel="share of edges")
+        axes.set_xlim(bins[filled[0]] - 0.1, bins[filled[-1] + 1] + 0.1)
+
+    def _drawing(self, axes: Axes) -> None:
+        drawing = self.graph.drawing
+        places, kappa = np.array(drawing["positions"]), np.array(drawing["ollivier"])
+        most_curved_last = np.argsort(np.abs(kappa))
+        size = len(kappa) ** -0.25  # the more edges, the finer the marks
+        lines = LineCollection(
+            list(places[np.array(drawing["edges"])[most_curved_last]]),
+            array=kappa[most_curved_last],
+            cmap=SIGNED_LINES,
+            norm=CenteredNorm(halfrange=max(np.quantile(np.abs(kappa), 0.95), 1e-3)),
+            linewidths=5 * size,
+        )
+        axes.add_collection(lines)
+        x, y = places.T
+        axes.scatter(x, y, s=150 * size**2, color="#333333", linewidths=0, zorder=2)
+        if len(places) <= NAMED_NODES:
+            for name, place in zip(drawing["names"], places, strict=True):
+                without_quotes = drawable(name)[1:-1]
+                axes.annotate(without_quotes, place, (4, 4), textcoords="offset points")
+        axes.set_axis_off()
+        axes.figure.colorbar(lines, label=KAPPA, extend="both", shrink=0.6)

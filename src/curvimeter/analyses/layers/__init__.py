@@ -1,0 +1,1 @@
+"""How does geometry change through a model's layers?"""

@@ -1,0 +1,54 @@
+"""One pass of a model over passages, keeping each layer's turning angles and a few states."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from curvimeter.models.backbones.layers import LayerStack
+from curvimeter.progress import progress
+
+_STILL = 1e-6  # a step this small beside its state is a repeated token, and has no direction
+
+
+@dataclass(frozen=True)
+class LayerStates:
+    states: np.ndarray  # [layers, places, width]
+    angles: np.ndarray  # [passages, 2, layers]: their sum in degrees, and their number
+
+    @classmethod
+    def of(
+        cls,
+        stack: LayerStack,
+        passages: Sequence[list[int]],
+        ending: list[int],
+        places: np.ndarray,
+        label: str,
+    ) -> Self:
+        """`places` is `[n, 2]`, a passage and a position. `ending` is read, and not measured."""
+        kept, angles = None, []
+        for number, ids in enumerate(progress(passages, label)):
+            states = stack.states(ids + ending)[:, : len(ids)]
+            angles.append(turning_sums(states[:, 1:]))  # position 0 dwarfs the rest
+            if kept is None:
+                kept = np.empty((len(states), len(places), states.shape[2]), np.float32)
+            in_this_passage = places[:, 0] == number
+            kept[:, in_this_passage] = states[:, places[in_this_passage, 1]]
+        assert kept is not None
+        return cls(kept, np.array(angles))
+
+
+def turning_sums(states: np.ndarray) -> np.ndarray:
+    """`[2, layers]`: the sum of the angles between successive steps, and their number.
+
+    `states` is `[layers, tokens, width]`. Independent states turn by 120°, and a line by 0°.
+    """
+    steps = np.diff(states, axis=1)
+    lengths = np.linalg.norm(steps, axis=2).astype(float)
+    moves = lengths > _STILL * np.linalg.norm(states[:, 1:], axis=2)
+    products = np.einsum("ltd,ltd->lt", steps[:, 1:], steps[:, :-1])
+    cosines = products / (lengths[:, 1:] * lengths[:, :-1]).clip(1e-300)
+    defined = moves[:, 1:] & moves[:, :-1]
+    angles = np.where(defined, np.degrees(np.arccos(cosines.clip(-1, 1))), 0)
+    return np.array([angles.sum(axis=1), defined.sum(axis=1)])

@@ -1,0 +1,99 @@
+"""One set of predictions, as it is shown."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from curvimeter.analyses.reliability.records import Calibration
+from curvimeter.pipeline.stored import Stored
+from curvimeter.report import terms
+from curvimeter.report.section import Plot, Section
+from curvimeter.report.style import BLUE, GREY, figure_of, legend_below
+from curvimeter.report.words import with_interval
+from curvimeter.stats.bootstrap import Estimate
+
+
+@dataclass(frozen=True)
+class ReliabilitySection(Section):
+    scores: Calibration
+
+    kind = "reliability"
+    question = "Are these predictions calibrated?"
+    template = Path(__file__).with_name("reliability.html.j2")
+    terms = terms.ECE, terms.BRIER
+
+    @classmethod
+    def read(cls, stored: Stored) -> list[Self]:
+        return [cls(name, scores) for name, scores in stored.records(Calibration).items()]
+
+    @property
+    def title(self) -> str:
+        return self.scores.source or f"{self.scores.predictions:,} predictions"
+
+    @property
+    def headline(self) -> str:
+        scores = self.scores
+        if scores.ece_low > 0:
+            return (
+                f"No: confidence is off by {scores.ece:.1%} on average, which chance does not "
+                f"explain. Mean confidence is {scores.confidence:.1%}, and accuracy is "
+                f"{scores.accuracy:.1%}."
+            )
+        return (
+            f"As far as {scores.predictions:,} predictions can show: an average error of up to "
+            f"{scores.ece_high:.1%} would go unseen."
+        )
+
+    @property
+    def answers(self) -> list[str]:
+        scores = self.scores
+        ece = Estimate(value=scores.ece, interval=[scores.ece_low, scores.ece_high])
+        brier = Estimate(value=scores.brier, interval=[scores.brier_low, scores.brier_high])
+        return [
+            f"ECE is {with_interval(ece, '.4f')}. A perfectly calibrated predictor would show "
+            f"{scores.ece_floor:.4f} here.",
+            f"The Brier score is {with_interval(brier, '.4f')}.",
+        ]
+
+    @property
+    def methods(self) -> str:
+        scores = self.scores
+        where = f" in {scores.source}" if scores.source else ""
+        is_grouped = scores.groups < scores.predictions
+        units = f"{scores.groups:,} groups" if is_grouped else "the predictions"
+        return (
+            f"Calibration of {scores.predictions:,} predictions{where} was measured by ECE in "
+            f"{scores.bins} equal-width bins. Its 95% interval allows for the upward bias of "
+            f"binning, by a multiplier bootstrap over {units}."
+        )
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.scores.reliability)
+
+    def plots(self) -> dict[str, Plot]:
+        return {"diagram": self._diagram, "counts": self._counts}
+
+    def figures(self) -> dict[str, Figure]:
+        return {"diagram": legend_below(figure_of([self._diagram, self._counts], height=3.6))}
+
+    def _diagram(self, axes: Axes) -> None:
+        bins = self.table()
+        low = (bins["confidence"] - 2 * bins["error"]).clip(lower=0)
+        high = (bins["confidence"] + 2 * bins["error"]).clip(upper=1)
+        axes.plot([0, 1], [0, 1], color=GREY, lw=0.8, ls="--", label="perfect")
+        axes.vlines(bins["confidence"], low, high, color="#cccccc", lw=6, label="chance, about 95%")
+        axes.plot(
+            bins["confidence"], bins["accuracy"], "o-", color=BLUE, ms=4, label="these predictions"
+        )
+        axes.set(xlabel="confidence", ylabel="accuracy")
+
+    def _counts(self, axes: Axes) -> None:
+        filled, bins = self.table(), self.scores.bins
+        numbers = np.minimum((filled["confidence"] * bins).astype(int), bins - 1)
+        axes.bar((numbers + 0.5) / bins, filled["count"], 0.9 / bins, color=BLUE)
+        axes.set(xlabel="confidence", ylabel="predictions", xlim=(0, 1))

@@ -1,0 +1,37 @@
+from typing import Any
+
+from curvimeter.analyses.reliability.parameters import RELIABILITY, P, ReliabilityParams, Work
+from curvimeter.analyses.reliability.records import Calibration
+from curvimeter.pipeline.stage import Change, Needs, Stage
+from curvimeter.toolkit.parameters import bytes_of
+
+
+def _needs(params: ReliabilityParams, name: str) -> Needs:
+    return Needs(mem_mb=2000 + bytes_of(params.reliability[name].path) // 20_000)
+
+
+@Stage(
+    each=[RELIABILITY],
+    writes=[Calibration],
+    uses=[P.seed, P.reliability[RELIABILITY.key]],
+    needs=_needs,
+    changes=[Change("0.3.0", "it could misread the file, and its interval was too narrow")],
+)
+def reliability(work: Work) -> None:
+    """The calibration of a file of anyone's predictions."""
+    from curvimeter.analyses.reliability.measure import measure_calibration
+    from curvimeter.io.paths import expanded
+    from curvimeter.io.predictions.reading import read_predictions
+    from curvimeter.io.predictions.roles import PredictionFile
+
+    entry = work.params.reliability[work.key]
+    path = expanded(entry.path)
+    how_to_read = entry.model_dump(exclude={"path", "bins"}, exclude_none=True)
+    options: dict[str, Any] = {option: str(value) for option, value in how_to_read.items()}
+    read = read_predictions(PredictionFile(path, **options))
+    calibration = measure_calibration(
+        read.confidence, read.correct, read.groups, bins=entry.bins, seed=work.params.seed
+    )
+    calibration.source = path.name
+    calibration.reading = read.reading
+    work.write(calibration)

@@ -1,0 +1,17 @@
+from curvimeter.analyses.uncertainty.parameters import SOFTMAX, UncertaintyParams
+from curvimeter.analyses.uncertainty.records.passage import SoftmaxPassage
+from curvimeter.analyses.uncertainty.records.states import STATES, SoftmaxRun
+from curvimeter.analyses.uncertainty.records.verdict import SoftmaxVerdict
+from curvimeter.toolkit.declaring import Analysis, Topic
+
+TOPIC = Topic(
+    name="softmax",
+    entries=SOFTMAX,
+    reads=[STATES, SoftmaxPassage, SoftmaxRun, SoftmaxVerdict],
+    optional=[SoftmaxPassage],
+    section="curvimeter.analyses.uncertainty.section.softmax:SoftmaxSection",
+    result="curvimeter.analyses.uncertainty.api:UncertaintyGeometry",
+    has_metrics=True,
+    question="uncertainty",
+)
+ANALYSIS = Analysis(UncertaintyParams, [TOPIC])

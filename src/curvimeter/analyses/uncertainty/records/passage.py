@@ -1,0 +1,14 @@
+"""The passage that the report colours."""
+
+from dataclasses import field
+
+from curvimeter.analyses.uncertainty.parameters import IN_SOFTMAX
+from curvimeter.io.records import File, Floats, Record
+
+
+class SoftmaxPassage(Record):
+    """Empty for private text, since with the model even the values would reveal the tokens."""
+
+    file = File("softmax_passage", IN_SOFTMAX + "passage.json")
+    tokens: list[str] = field(default_factory=list)
+    values: dict[str, Floats] = field(default_factory=dict)  # by measure, one a token

@@ -1,0 +1,39 @@
+"""The curvature at a model's states (one for each prediction), set against their nulls."""
+
+from typing import TYPE_CHECKING, TypedDict
+
+from curvimeter.analyses.uncertainty.parameters import IN_SOFTMAX
+from curvimeter.io.records import File, Record
+
+if TYPE_CHECKING:
+    from curvimeter.stats.added_value import AddedValue
+    from curvimeter.stats.bootstrap import Estimate
+    from curvimeter.stats.verdicts import Verdict
+
+
+class AgainstNull(TypedDict):
+    """Each state is paired with a null one of the same entropy."""
+
+    states: int
+    median: "Estimate"  # the null's
+    difference: "Estimate"  # the model's less the null's
+    share: "Estimate"  # the null's over the model's
+
+
+class Curvature(TypedDict):
+    verdict: "Verdict"
+    median: "Estimate"
+    deciles: list[float]  # the first and the last
+    entropy_correlation: float  # Spearman's
+    nulls: dict[str, AgainstNull]
+
+
+class SoftmaxVerdict(Record):
+    file = File("softmax_verdict", IN_SOFTMAX + "uncertainty.json")
+    states: int
+    flagged: int  # too near certainty to resolve, and left out
+    dimension: int
+    units: int  # independent documents or passages, which the intervals resample
+    curvature: dict[str, Curvature]  # `sectional` (over all planes) and `along_text`
+    # The AUROC that curvature adds: by what is detected, such as `errors`, and then by baseline.
+    claims: dict[str, dict[str, "AddedValue | None"]]

@@ -1,0 +1,137 @@
+"""One model's softmax, as it is shown."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+
+from curvimeter.analyses.uncertainty.records.passage import SoftmaxPassage
+from curvimeter.analyses.uncertainty.records.states import STATES, SoftmaxRun
+from curvimeter.analyses.uncertainty.records.verdict import SoftmaxVerdict
+from curvimeter.analyses.uncertainty.section import words
+from curvimeter.io.results import read_parquet
+from curvimeter.pipeline.stored import Stored
+from curvimeter.report import terms
+from curvimeter.report.section import Plot, Section
+from curvimeter.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, figure_of, legend_below
+from curvimeter.stats.bootstrap import Estimate
+from curvimeter.text.pydocs import caveats_for
+
+_MARKS = {"dealt": (ORANGE, "s"), "gaussian": (GREEN, "^"), "untrained": (GREY, "x")}
+
+
+@dataclass(frozen=True)
+class SoftmaxSection(Section):
+    run: SoftmaxRun
+    verdict: SoftmaxVerdict
+    states: pd.DataFrame
+    passage: SoftmaxPassage
+
+    kind = "softmax"
+    question = "Is the model's uncertainty space flat or curved?"
+    template = Path(__file__).with_name("softmax.html.j2")
+    terms = terms.TOKEN, terms.LOGITS, terms.METRIC, terms.AUROC
+    libraries = "torch", "transformers"
+    words = words
+
+    @classmethod
+    def read(cls, stored: Stored) -> list[Self]:
+        passages = stored.records(SoftmaxPassage, or_else=SoftmaxPassage())
+        return [
+            cls(
+                name,
+                SoftmaxRun.load(stored.paths(SoftmaxRun)[name]),
+                verdict,
+                pd.DataFrame(read_parquet(stored.paths(STATES)[name])),
+                passages[name],
+            )
+            for name, verdict in stored.records(SoftmaxVerdict).items()
+        ]
+
+    @property
+    def title(self) -> str:
+        return f"{self.run.model} on {self.run.sources[0]}"
+
+    @property
+    def headline(self) -> str:
+        return words.headline(self.verdict)
+
+    @property
+    def answers(self) -> list[str]:
+        return words.answers(self.verdict)
+
+    @property
+    def methods(self) -> str:
+        return words.methods(self.run, self.verdict)
+
+    def table(self) -> pd.DataFrame:
+        return self.states.copy()
+
+    def medians(self) -> pd.DataFrame:
+        rows = {}
+        for direction, curvature in self.verdict.curvature.items():
+            rows[direction, "model"] = _with_ends(curvature["median"])
+            for null, test in curvature["nulls"].items():
+                rows[direction, null] = _with_ends(test["median"])
+                rows[direction, f"model_minus_{null}"] = _with_ends(test["difference"])
+        index = pd.MultiIndex.from_tuples(rows, names=["direction", "of"])
+        return pd.DataFrame(rows.values(), index, ["median", "low", "high"], float)
+
+    def plots(self) -> dict[str, Plot]:
+        return {
+            direction: partial(self._against_entropy, direction) for direction in words.DIRECTIONS
+        }
+
+    def figures(self) -> dict[str, Figure]:
+        figure = figure_of(list(self.plots().values()), height=3.8)
+        figure.axes[1].set_ylabel("")
+        return {"entropy": legend_below(figure)}
+
+    def caveats(self) -> list[str]:
+        return caveats_for(self.run.sources)
+
+    def metrics(self) -> dict[str, dict[str, object]]:
+        by_direction = self.verdict.curvature.items()
+        return {self.name: {key: curvature["median"]["value"] for key, curvature in by_direction}}
+
+    def _against_entropy(self, direction: str, axes: Axes) -> None:
+        """A point for each state, with the nulls behind."""
+        entropy = self.states["entropy"]
+        axes.set_yscale("symlog", linthresh=0.3, linscale=1)
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda k, _: f"{k:,g}".replace("-", "−")))
+        axes.axhline(0.25, color=BLACK, lw=0.7, ls="--", label="The whole simplex, ¼")
+        axes.axhline(0, color=BLACK, lw=0.5)
+        for null in self.verdict.curvature[direction]["nulls"]:
+            colour, marker = _MARKS[null]
+            name, values = words.NULLS[null], self.states[f"{null}_{direction}"]
+            label = name[0].upper() + name[1:]
+            axes.scatter(entropy, values, 12, colour, marker=marker, alpha=0.6, lw=0.7, label=label)
+        axes.scatter(entropy, self.states[direction], 7, BLUE, lw=0, label="The model")
+        axes.set(
+            title=words.DIRECTIONS[direction],
+            xlabel="Entropy of the prediction (nats)",
+            ylabel="Sectional curvature (signed log)",
+        )
+        axes.set_yticks(_ticks(*axes.get_ylim()))
+
+
+def _with_ends(estimate: Estimate) -> list[float]:
+    return [estimate["value"], *(estimate["interval"] or [np.nan, np.nan])]
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """For a signed-log axis. The wider its range, the less room there is near zero."""
+    ticks = [0.25, 0]
+    if low > -100:
+        ticks += [0.1, -0.1]
+    if low > -0.3:
+        ticks += [0.2, 0.15, 0.05]
+    for power in range(0, 16, 2 if low < -1e6 else 1):
+        ticks += [10.0**power, -(10.0**power)]
+    return [tick for tick in ticks if low <= tick <= high]

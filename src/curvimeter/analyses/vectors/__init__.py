@@ -1,0 +1,1 @@
+"""Are these vectors flat or curved, and in how many dimensions?"""

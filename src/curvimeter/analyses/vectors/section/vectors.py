@@ -1,0 +1,88 @@
+"""One table of vectors, as it is shown."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from curvimeter.analyses.vectors.records import Explained, MeasuredVectors
+from curvimeter.analyses.vectors.section import figures, words
+from curvimeter.pipeline.stored import Stored
+from curvimeter.report import terms
+from curvimeter.report.section import Plot, Section
+from curvimeter.report.style import figure_of, legend_below, names_on_the_left
+from curvimeter.report.words import RUNGS
+
+
+@dataclass(frozen=True)
+class VectorsSection(Section):
+    vectors: MeasuredVectors
+
+    kind = "vectors"
+    question = "Are these vectors flat or curved?"
+    template = Path(__file__).with_name("vectors.html.j2")
+    terms = terms.OLLIVIER, terms.EMBEDDING, terms.DIMENSION, terms.HYPERBOLICITY
+    statistics = words.STATISTICS
+    rungs = RUNGS
+
+    @classmethod
+    def read(cls, stored: Stored) -> list[Self]:
+        return [cls(name, vectors) for name, vectors in stored.records(Explained).items()]
+
+    @property
+    def title(self) -> str:
+        return f"{self.vectors.source or 'the vectors'} ({self.vectors.metric})"
+
+    @property
+    def headline(self) -> str:
+        return words.explanation(self.vectors)
+
+    @property
+    def answers(self) -> list[str]:
+        return words.answers(self.vectors)
+
+    @property
+    def methods(self) -> str:
+        counts = self.vectors.counts
+        return (
+            f"The intrinsic dimension of {counts['points']:,} points of {self.title} was estimated "
+            f"by TwoNN. On {counts['sample']:,} of them, each statistic was set against 39 draws "
+            "from each of four flat nulls. Curvature was judged from quadrics fitted to local "
+            "patches, and only where planted spaces of the same dimension, size and noise were "
+            "told apart."
+        )
+
+    def table(self) -> pd.DataFrame:
+        """A row for each statistic and null: `low` to `high` holds 95% of the null's draws."""
+        rows = []
+        for statistic in self.vectors.tests["isotropic"]:
+            for rung, tests in self.vectors.tests.items():
+                if test := tests[statistic]:
+                    values = test["observed"], test["null_mean"], *test["null_interval"]
+                    rows.append((statistic, rung, *values, test["p_value"], test["different"]))
+        columns = "statistic", "null", "observed", "null_mean", "low", "high", "p", "different"
+        return pd.DataFrame(rows, columns=columns)
+
+    def plots(self) -> dict[str, Plot]:
+        plots: dict[str, Plot] = {}
+        if self.vectors.resolution["fits"]:
+            plots["planted"] = partial(figures.beside_planted, self.vectors.resolution)
+        plots["scales"] = partial(figures.across_scales, self.vectors)
+        for statistic in words.STATISTICS:
+            if any(tests[statistic] for tests in self.vectors.tests.values()):
+                plots[statistic] = partial(figures.on_the_ladder, self.vectors, statistic)
+        return plots
+
+    def figures(self) -> dict[str, Figure]:
+        plots = self.plots()
+        ladders = [partial(figures.on_the_ladder, self.vectors, key) for key in words.STATISTICS]
+        drawn = {
+            "ladder": names_on_the_left(figure_of(ladders, height=1.9)),
+            "scales": legend_below(figure_of([plots["scales"]], width=8.4, height=3.2)),
+        }
+        if "planted" in plots:
+            drawn["planted"] = figure_of([plots["planted"]], width=8.4, height=2.4)
+        return drawn

@@ -1,0 +1,54 @@
+"""From an entry under `vectors` to its table, with any names and labels."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from curvimeter.analyses.vectors.measure.privacy import without_running_text
+from curvimeter.analyses.vectors.parameters import VectorTable
+from curvimeter.io.hub import ModelRef
+from curvimeter.io.paths import expanded
+from curvimeter.io.vector_files import read_labels, read_vectors
+from curvimeter.pipeline.jobs import Job
+
+
+@dataclass
+class Table:
+    values: np.ndarray
+    names: list[str] | None = None
+    labels: list[str] | None = None
+    reading: list[str] = field(default_factory=list)
+    revisions: dict[str, str] = field(default_factory=dict)
+
+
+def read_table(job: Job, entry: VectorTable) -> Table:
+    if entry.model:
+        table = _embeddings(job.model(entry.model), entry.array)
+    else:
+        path = expanded(str(entry.path))
+        file = read_vectors(path, entry.array, entry.label_column, entry.columns, entry.encoding)
+        names, labels = file.names_and_labels()
+        table = Table(file.values, names, labels, file.notes.for_the_page)
+    if entry.label_file:
+        path = expanded(entry.label_file.path)
+        names, table.labels = read_labels(path, entry.label_file.encoding, len(table.values))
+        table.names = table.names or names
+    if not entry.public:
+        table.labels = without_running_text(table.labels, "label of row")
+        if not entry.model:  # a model's rows are named by its tokens
+            table.names = without_running_text(table.names, "row")
+    return table
+
+
+def _embeddings(model: ModelRef, tensor: str | None) -> Table:
+    """Without the rows that pad the table beyond the vocabulary."""
+    from curvimeter.models.backbones.embeddings import input_embeddings
+    from curvimeter.text.tokenizing import load_tokenizer, token_texts
+
+    table = Table(input_embeddings(model, slice(None), tensor, "array"), revisions=model.resolved())
+    tokenizer_file = None if tensor else model.find("tokenizer.json")
+    if tokenizer_file:
+        tokenizer = load_tokenizer(tokenizer_file)
+        table.values = table.values[: tokenizer.get_vocab_size()]
+        table.names = token_texts(tokenizer, range(len(table.values)))
+    return table

@@ -1,1 +1,0 @@
-"""Private: each study's parameters, stages and result records."""

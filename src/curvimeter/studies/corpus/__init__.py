@@ -1,1 +1,0 @@
-"""Private: is language curved before any training?"""

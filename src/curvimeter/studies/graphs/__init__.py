@@ -1,1 +1,0 @@
-"""A user's own graph, against its null."""

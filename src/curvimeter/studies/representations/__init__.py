@@ -1,1 +1,0 @@
-"""The geometry of a table of vectors, and of a model's layers."""

@@ -1,1 +1,0 @@
-"""Private: a module a stage."""

@@ -1,1 +1,0 @@
-"""Private: is a model's uncertainty space flat or curved?"""

@@ -1,0 +1,1 @@
+"""A whole study: all the analyses' parameters together, its reports, and `load_study`."""

@@ -1,0 +1,1 @@
+"""What analyses share: their declarations, common parameters, commands' folders and results."""
