@@ -21,7 +21,7 @@ print(result.table.nsmallest(5, "ollivier")[["source", "target", "ollivier"]])
 print(result.tests.loc[["mean", "share_positive", "gap"]].round(3))
 
 # %% [markdown]
-# A graph that was rewired at random is curved too, but no more than its own null.
+# A graph that was rewired at random has curved edges too, but no more than its own null has.
 
 # %%
 rewired = nx.double_edge_swap(nx.Graph(novel.edges), nswap=5000, max_tries=100_000, seed=0)

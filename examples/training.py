@@ -36,7 +36,7 @@ optimizer = torch.optim.AdamW(model.parameters(), lr=5e-3)
 # %%
 results = {}
 for step in range(241):
-    if step % 40 == 0:
+    if step % 60 == 0:
         results[step] = curvimeter.uncertainty_geometry(
             model,
             held_out,

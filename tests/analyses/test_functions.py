@@ -211,7 +211,7 @@ def test_a_name_stays_text_in_a_notebook(tmp_path):
     [
         ("One document, and no path.", {}, "put it in a list"),
         (pd.DataFrame({"text": ["a"]}), {}, "one column of a table"),
-        ([["a", "b"]], {}, "item 0 of the texts is a list"),
+        ([["a", "b"]], {}, "item 0 of your corpus is a list"),
         ([None, float("nan"), " "], {}, "holds no text"),
         (["a b"], {"column": "body"}, "column is for a file"),
         (["a b"], {"domains": ["x", "y"]}, "domains does not match"),

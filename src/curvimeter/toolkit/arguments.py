@@ -30,6 +30,7 @@ TokenizerLike: TypeAlias = "PathLike | Tokenizer | PreTrainedTokenizerBase"
 Precision: TypeAlias = Literal["auto", "bfloat16", "float32"]
 Schema = TypeVar("Schema", bound=Settings)
 
+IN_MEMORY = "your corpus"  # what results call texts that have no file
 _LONGEST_PATH = 4096
 _FOR_FILES = "column", "domain_column", "encoding", "split"
 _CHOICES = {"documents": ("file", "paragraph", "line", "article"), "take": ("random", "first")}
@@ -53,7 +54,7 @@ def is_a_path(texts: object) -> bool:
 def text_source(
     texts: Texts,
     options: Mapping[str, Any],
-    name: str = "the texts",
+    name: str = IN_MEMORY,
     domains: Iterable[object] | None = None,
 ) -> Source:
     """A path, or documents in memory, which are then read as a table's rows are."""

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -178,3 +178,20 @@ def test_rounding_adds_no_dimensions(kind):
         assert list(table.dimension) == [3, 3]
         np.testing.assert_allclose(table.sectional, expected.sectional, atol=2e-3)
     assert softmax_curvature(torch.randn(200, 16).to(kind), hidden).dimension[0] == 16
+
+
+def test_the_null_keeps_each_states_entropy_and_deals_its_probabilities_to_other_rows():
+    generator = np.random.default_rng(0)
+    weight, hidden = generator.normal(size=(4, 2)), generator.normal(size=(6, 2))
+    table = softmax_curvature(weight, hidden, null=True)
+    chances = np.exp(hidden @ weight.T)
+    chances /= chances.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(table.entropy, -(chances * np.log(chances)).sum(axis=1))
+    for state, dealt in zip(chances, table.dealt_sectional, strict=True):
+        # At the state 0, a bias alone sets the probabilities.
+        possible = [
+            softmax_curvature(weight, [0, 0], np.log(order)).sectional[0]
+            for order in permutations(state)
+        ]
+        assert np.isclose(possible, dealt).any()
+    assert not np.allclose(table.dealt_sectional, table.sectional)

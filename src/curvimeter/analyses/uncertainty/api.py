@@ -82,7 +82,11 @@ def uncertainty_geometry(
             UncertaintyParams, softmax={ENTRY: sizes}, model={"precision": precision}, seed=seed
         )
         entry: Softmax = params.softmax[ENTRY]
-        given = {"the texts": texts} if other is None else {"the texts": texts, "other": other}
+        given = (
+            {arguments.IN_MEMORY: texts}
+            if other is None
+            else {arguments.IN_MEMORY: texts, "other": other}
+        )
         text, *others = arguments.text_sources(given, reading).values()
         plan = Plan(
             text=text,

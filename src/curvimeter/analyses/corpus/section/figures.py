@@ -48,7 +48,7 @@ def mean_against_nulls(results: CorpusResults, axes: Axes) -> None:
             label = None
     axes.axvline(results.measures["ollivier"]["mean"], color=BLUE, lw=1.8, label="the corpus")
     axes.set_yticks(range(len(names)), names)
-    axes.set(xlabel=f"mean {KAPPA}", ylim=(len(names) - 0.5, -1.5))
+    axes.set(xlabel=f"mean {KAPPA}", ylim=(len(names) - 0.5, -0.5))
 
 
 def against_nulls(results: CorpusResults, kappa: np.ndarray, side: str, axes: Axes) -> None:

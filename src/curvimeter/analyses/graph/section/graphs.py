@@ -47,7 +47,7 @@ class GraphSection(Section):
 
     @property
     def title(self) -> str:
-        return self.graph.source or f"a graph of {self.graph.nodes:,} nodes"
+        return self.graph.source or f"A graph of {self.graph.nodes:,} nodes"
 
     @property
     def headline(self) -> str:
@@ -78,9 +78,9 @@ class GraphSection(Section):
         graph, test = self.graph, self.graph.tests["mean"]
         return (
             f"Exact Ollivier-Ricci curvature (idleness {graph.alpha:g}, {graph.masses} masses) was "
-            f"computed on all {graph.edges:,} edges of {self.title}, and set against "
-            f"{test['replicates'] if test else 'its'} rewired graphs by a two-sided rank test. "
-            f"{self._what_the_null_keeps}"
+            f"computed on all {graph.edges:,} edges of {graph.source or 'the graph'}, and set "
+            f"against {test['replicates'] if test else 'its'} rewired graphs by a two-sided rank "
+            f"test. {self._what_the_null_keeps}"
         )
 
     def table(self) -> pd.DataFrame:
@@ -117,6 +117,7 @@ class GraphSection(Section):
         filled = np.flatnonzero(observed + null)
         axes.set(xlabel=KAPPA, ylabel="share of edges")
         axes.set_xlim(bins[filled[0]] - 0.1, bins[filled[-1] + 1] + 0.1)
+        axes.locator_params("x", nbins=6)
 
     def _drawing(self, axes: Axes) -> None:
         drawing = self.graph.drawing

@@ -73,7 +73,10 @@ def _of_a_direction(curvature: Curvature, direction: str) -> str:
     median = with_interval(curvature["median"], "+.3f")
     said = f"{DIRECTIONS[direction]}, curvature is {curvature['verdict']}: the median is {median}."
     if curvature["median"]["interval"] is None:
-        return f"{said} An interval needs {MIN_DOCUMENTS} documents or passages, so add text."
+        return (
+            f"{said} An interval needs states from {MIN_DOCUMENTS} documents or passages, so "
+            "measure more states, or add text."
+        )
     if curvature["verdict"] == "unresolved":
         said += " More states would narrow it."
     elif curvature["verdict"] != "flat" and "dealt" in curvature["nulls"]:

@@ -20,10 +20,12 @@ _RUNGS = {
 
 def on_the_ladder(vectors: MeasuredVectors, statistic: str, axes: Axes) -> None:
     """A line at the data's value, across the range of each null."""
+    label: str | None = "the data"
     for row, (rung, (_, colour)) in enumerate(_RUNGS.items()):
         if test := vectors.tests[rung][statistic]:
             axes.plot(test["null_interval"], [row, row], "|-", color=colour, lw=2.5, ms=9)
-            axes.axvline(test["observed"], color=BLUE, lw=1.5)
+            axes.axvline(test["observed"], color=BLUE, lw=1.5, label=label)
+            label = None
     axes.set_yticks(range(len(_RUNGS)), [name for name, _ in _RUNGS.values()])
     axes.set(xlabel=STATISTICS[statistic], ylim=(len(_RUNGS) - 0.5, -0.5))
     axes.locator_params("x", nbins=4)

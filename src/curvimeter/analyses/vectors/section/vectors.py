@@ -34,7 +34,8 @@ class VectorsSection(Section):
 
     @property
     def title(self) -> str:
-        return f"{self.vectors.source or 'the vectors'} ({self.vectors.metric})"
+        name = self.vectors.source or f"{self.vectors.counts['rows']:,} vectors"
+        return f"{name} ({self.vectors.metric})"
 
     @property
     def headline(self) -> str:
