@@ -141,7 +141,7 @@ def test_the_command_agrees_with_plain_transformers(tiny_model, tmp_path):
         "--public",
     )
     said = run_here(*command, "--states", 24, "--precision", "float32", cwd=tmp_path).stdout
-    assert "An interval needs 8 documents" in said
+    assert "An interval needs states from 8 documents" in said
     assert "</b> nodes" not in (tmp_path / "out/report.html").read_text()
     assert json.loads((tmp_path / "out/uncertainty.json").read_text())["states"] == 24
 

@@ -142,7 +142,7 @@ def second(old, tmp_path):
     return study
 
 
-@pytest.mark.parametrize("release", ["old", "second"])
+@pytest.mark.parametrize("release", [pytest.param("old", marks=pytest.mark.long), "second"])
 def test_an_upgrade_ends_the_same_if_it_is_killed_or_repeated(
     request, release, tmp_path, monkeypatch
 ):

@@ -67,6 +67,7 @@ def test_a_killed_run_resumes_to_the_same_bytes(unbroken, tmp_path):
     assert study.digests() == whole
 
 
+@pytest.mark.long
 def test_two_processes_match_one(unbroken, tmp_path):
     study = unbroken.copy(tmp_path / "study")
     study.set(training__processes=2)

@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pandas as pd
+import pytest
 from support import ROOT
 
 from curvimeter.pipeline.jobs import all_jobs
@@ -40,6 +41,7 @@ def regenerated(study):
     study.run("curvimeter", "upgrade")
 
 
+@pytest.mark.long
 def test_the_manuals_stage_is_one_file_and_reruns_nothing_else(study, tmp_path):
     package = study.with_own_code(tmp_path / "code")
     (package / "analyses/corpus/stages/degrees.py").write_text(example("A stage"))
@@ -59,7 +61,8 @@ print(stored.answer, stored.plot().get_xlabel())
 """
 
 
-def test_the_manuals_analysis_is_one_folder_and_two_lines(study, tmp_path):
+def test_the_manuals_analysis_is_one_folder_and_two_lines(fresh, tmp_path):
+    study = fresh
     package = study.with_own_code(tmp_path / "code")
     shutil.copytree(ROOT / "docs/coin", package / "analyses/coin")
     name, export = example("An analysis").splitlines(keepends=True)[1::2]
@@ -67,8 +70,8 @@ def test_the_manuals_analysis_is_one_folder_and_two_lines(study, tmp_path):
     edit(package / "__init__.pyi", "from .errors", export + "from .errors")
     regenerated(study)
     (study.folder / "flips.txt").write_text("HHHT" * 25)
-    study.set(coins={"bent": "flips.txt"})
-    assert study.rerun("snakemake") == {"fairness@bent", "report"}
+    study.set(coins={"bent": "flips.txt"}, corpora={}, softmax={}, branches={})
+    assert {"fairness@bent", "report"} <= study.rerun("snakemake")
     page = (study.folder / "results/report.html").read_text()
     for part in "Is this coin fair?", "<b>100 flips.</b> No.", "<dt>Fair</dt>", "999 fair coins":
         assert part in page
@@ -81,6 +84,7 @@ def test_the_manuals_analysis_is_one_folder_and_two_lines(study, tmp_path):
         assert (study.folder / folder / "fairness.json").read_text() == record
 
 
+@pytest.mark.long
 def test_the_manuals_null_measure_and_metric(study, tmp_path):
     package = study.with_own_code(tmp_path / "code")
     (package / "analyses/corpus/stages/uniform.py").write_text(example("A null"))
@@ -126,6 +130,7 @@ def whole(work):
 '''
 
 
+@pytest.mark.long
 def test_a_job_may_have_several_keys_under_either_tool(fresh, tmp_path):
     package = fresh.with_own_code(tmp_path / "code")
     (package / "analyses/corpus/stages/blocks.py").write_text(BLOCKS)

@@ -141,6 +141,7 @@ def test_rules_show_their_parameters_and_are_timed(finished, study):
     assert float(timed.splitlines()[1].split("\t")[0]) > 0
 
 
+@pytest.mark.long
 def test_both_tools_give_the_same_bytes_and_a_clone_is_up_to_date(laid_out, tmp_path):
     """Of the smallest study, whose report gathers nothing from most stages."""
     by_snakemake, by_dvc = (laid_out.copy(tmp_path / name) for name in ("snakemake", "dvc"))

@@ -12,7 +12,7 @@ BOTH_TOOLS = pytest.mark.parametrize("tool", ["snakemake", "dvc"])
 COMMANDS = {"snakemake": ("snakemake", "-j1"), "dvc": ("dvc", "repro")}
 
 
-@BOTH_TOOLS
+@pytest.mark.parametrize("tool", ["snakemake", pytest.param("dvc", marks=pytest.mark.long)])
 def test_undoing_an_edit_trains_nothing(study, finished, tool):
     study.set(heads__steps=20)
     study.run(*COMMANDS[tool], "train_main" if tool == "snakemake" else "train@main")

@@ -20,6 +20,7 @@ def units(study, stage):
     return sorted((study.folder / "results/.parts" / stage).rglob("*.json"))
 
 
+@pytest.mark.long
 def test_one_shard_and_eight_give_the_same_bytes(finished, fresh):
     fresh.set(shards=8)
     planned = fresh.snakemake(RESULT, "--dry-run").stdout

@@ -114,30 +114,37 @@ def test_several_files_can_be_asked_for_at_once(fresh):
 
 
 LOADED_BY_STAGE = """
-import ast, importlib, json, sys
+import ast, functools, importlib, json, sys
 from curvimeter.pipeline.code import NO_CODE
 from curvimeter.pipeline.stage import PACKAGE, all_stages
 
 stages = all_stages()
 heavy = sorted({"numpy", "torch", "matplotlib", "pyarrow", "tokenizers"} & set(sys.modules))
-found = {}
+
+
+@functools.cache
+def imported_by(file, stage):
+    tree, imported = ast.parse((PACKAGE / file).read_text()), []
+    others = set(stages) - {stage} if stage else ()
+    tree.body = [node for node in tree.body if getattr(node, "name", "") not in others]
+    tree.body = [node for node in tree.body if "if TYPE_CHECKING" not in ast.unparse(node)]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom) and "curvimeter" in ast.unparse(node):
+            exec(ast.unparse(node), names := {})
+            modules = [value.__name__ for value in names.values() if type(value) is type(sys)]
+            imported += modules or [node.module]
+    return imported
+
+
+loaded = {}
 for name, stage in stages.items():
-    found[name], waiting = [], [stage.run.__module__, *stage.modules]
+    loaded[name], waiting = [], [stage.run.__module__, *stage.modules]
     for module in waiting:
         file = importlib.import_module(module).__file__.removeprefix(f"{PACKAGE}/")
-        if file in found[name] or NO_CODE.search(file):
-            continue
-        found[name] += [file] * (not file.endswith("__init__.py"))
-        tree = ast.parse((PACKAGE / file).read_text())
-        others = set(stages) - {name} if "/stages/" in file else ()
-        tree.body = [node for node in tree.body if getattr(node, "name", "") not in others]
-        tree.body = [node for node in tree.body if "if TYPE_CHECKING" not in ast.unparse(node)]
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import | ast.ImportFrom) and "curvimeter" in ast.unparse(node):
-                exec(ast.unparse(node), names := {})
-                modules = [value.__name__ for value in names.values() if type(value) is type(sys)]
-                waiting += modules or [node.module]
-print(json.dumps([heavy, found]))
+        if not (file in loaded[name] or NO_CODE.search(file) or file.endswith("__init__.py")):
+            loaded[name].append(file)
+            waiting += imported_by(file, name if "/stages/" in file else None)
+print(json.dumps([heavy, loaded]))
 """
 
 
