@@ -11,7 +11,7 @@ With `cached=False`, the functions here read large files again, and trust no rem
 """
 
 import json
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import field
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
@@ -104,11 +104,16 @@ def conditions(job: Job, cached: bool = True) -> Conditions:
 
 def adopted_before(job: Job) -> dict[str, str]:
     """The release that made each adopted result on which the job rests, by job."""
+    return adopted_among(job.ancestors)
+
+
+def adopted_among(jobs: Iterable[Job]) -> dict[str, str]:
+    """By job, the release that made each of these results that `upgrade` adopted."""
     releases = {}
-    for earlier in job.ancestors:
-        receipt = receipt_of(earlier)
+    for job in jobs:
+        receipt = receipt_of(job)
         if receipt and receipt.adopted:
-            releases[earlier.name] = str(receipt.release)
+            releases[job.name] = str(receipt.release)
     return releases
 
 

@@ -111,7 +111,7 @@ class Study:
             files=files,
             table=topic.table,
             revisions=topic.revisions(stored),
-            adopted=_adopted(behind),
+            adopted=receipts.adopted_among(behind.values()),
             private_text=self._params.private_text,
             private_files=private_files,
             outdated=outdated,
@@ -145,13 +145,3 @@ def _why_outdated(job: Job) -> str | None:
     if receipt.params != receipts.parameters(job):
         return f"{PARAMS_FILE} has changed since {job.name} ran. Run the study again."
     return None
-
-
-def _adopted(jobs: dict[str, Job]) -> dict[str, str]:
-    """By job, the release that made each result that `upgrade` adopted."""
-    by_job = {name: receipts.receipt_of(job) for name, job in jobs.items()}
-    return {
-        name: str(receipt.release)
-        for name, receipt in by_job.items()
-        if receipt and receipt.adopted
-    }
