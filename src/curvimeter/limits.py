@@ -8,6 +8,9 @@ EDGES = 50_000_000
 MARKUP_BYTES = 2**30
 NUMBERS = 2**28  # in a file of vectors or predictions that cannot be mapped
 SENTENCES_A_WORD = 1000
+PUBLICATION_BYTES, PUBLICATION_FILES = 2**36, 100_000
+INDEX_BYTES = 2**25  # of a publication's list of files, and of its lock
+ARCHIVE_RATIO = 100  # unpacked to packed
 PARAMS_BYTES, PARAMS_DEPTH, PARAMS_VALUES = 2**20, 20, 100_000
 
 

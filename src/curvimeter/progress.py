@@ -14,7 +14,8 @@ def progress(items: Iterable[Any] | None, label: str, **options: Any) -> Any:
     """A tqdm bar that stays silent for quick work and updates rarely when not on a terminal."""
     interval = 0.5 if sys.stderr.isatty() else 15
     delay = float("inf") if _sole_bars else 3
-    return tqdm(items, desc=label, delay=delay, mininterval=interval, maxinterval=60, **options)
+    options = {"delay": delay, "mininterval": interval, "maxinterval": 60, **options}
+    return tqdm(items, desc=label, **options)
 
 
 @contextmanager

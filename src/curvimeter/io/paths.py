@@ -16,5 +16,10 @@ def shown(name: str) -> str:
     ('data/letters.txt', '…/letters.txt', 'distilbert/distilgpt2')
     """
     path = Path(name)
-    outside = path.is_absolute() or name.startswith("~") or ".." in path.parts
-    return f"…/{path.name}" if outside else name
+    # A published study has `…/2/letters.txt` for a second file of one name.
+    return f"…/{path.name}" if leaves_the_folder(name) or name.startswith("…/") else name
+
+
+def leaves_the_folder(name: str) -> bool:
+    path = Path(name)
+    return path.is_absolute() or name.startswith("~") or ".." in path.parts

@@ -27,6 +27,8 @@ class File:
     plot: tuple[str, str] | None = None  # the columns that `dvc plots` draws
     # If running text can be rebuilt from it: from the parameters and its job's keys, the sources.
     text: Callable[..., Sequence[Any]] | None = None
+    quotes: bool = False  # it holds a passage of the text if that is public, and else none
+    large: bool = False  # a large intermediate, which a light pull leaves out
     header: str = ""  # all that an idle job writes
 
     @property

@@ -12,7 +12,9 @@ from matplotlib.figure import Figure
 
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report.terms import Term
+from curvimeter.stats.bootstrap import Estimate
 
+KeyResults = dict[str, str | Estimate]  # verdicts, and numbers with their 95% intervals
 Plot = Callable[[Axes], None]
 
 
@@ -80,6 +82,10 @@ class Section(ABC):
     def scripts(self) -> list[str]:
         """JavaScript that the template needs."""
         return []
+
+    def key_results(self) -> KeyResults:
+        """By a name in words, what a run on another machine should give again."""
+        return {}
 
     def metrics(self) -> Mapping[str, Mapping[str, object]]:
         """By entry, the few numbers that are worth a column in `dvc metrics diff`."""

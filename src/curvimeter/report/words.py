@@ -68,6 +68,14 @@ def against(subject: str, test: RankTest | None, nulls: str) -> str:
     return f"{opening}, {side} the null by {abs(test['difference']):.{digits}f}: beyond {beyond}."
 
 
+def side_of_the_null(test: RankTest | None) -> str:
+    if not test:
+        return "untested"
+    if not test["different"]:
+        return "no different from"
+    return "above" if test["difference"] > 0 else "below"
+
+
 def on_the_ladder(subject: str, statistic: str, tests: Mapping[str, RankTests]) -> str:
     """Which rungs of the ladder a statistic lies above, below and among. `tests` are by rung."""
     by_side: dict[str, list[str]] = {"above": [], "below": [], "no different from": []}
@@ -77,10 +85,7 @@ def on_the_ladder(subject: str, statistic: str, tests: Mapping[str, RankTests]) 
         if not test:
             continue
         observed = test["observed"] if observed is None else observed
-        side = "no different from"
-        if test["different"]:
-            side = "above" if test["difference"] > 0 else "below"
-        by_side[side].append(f"{RUNGS[rung]} ({test['null_mean']:.3g})")
+        by_side[side_of_the_null(test)].append(f"{RUNGS[rung]} ({test['null_mean']:.3g})")
     if observed is None:
         return f"{subject} is undefined here."
     parts = [f"{side} {listed(rungs)}" for side, rungs in by_side.items() if rungs]

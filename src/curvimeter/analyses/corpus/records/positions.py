@@ -7,7 +7,7 @@ from curvimeter.analyses.corpus.parameters import IN_CORPUS, texts_in_corpus_out
 from curvimeter.io.records import File, Record
 
 # It counts as text: it has every pair of nearby tokens, so a rare word leads to those around it.
-PMI = File("pmi", IN_CORPUS + "pmi.npz", text=texts_in_corpus_outputs)
+PMI = File("pmi", IN_CORPUS + "pmi.npz", text=texts_in_corpus_outputs, large=True)
 POSITIONS = File("svd", IN_CORPUS + "svd.npy")
 
 

@@ -5,7 +5,7 @@ from dataclasses import field
 from curvimeter.analyses.corpus.parameters import IN_CORPUS, texts_in_corpus_outputs
 from curvimeter.io.records import File, Integers, Record
 
-TOKENS = File("tokens", IN_CORPUS + "tokens.parquet", text=texts_in_corpus_outputs)
+TOKENS = File("tokens", IN_CORPUS + "tokens.parquet", text=texts_in_corpus_outputs, large=True)
 
 
 class Vocabulary(Record):

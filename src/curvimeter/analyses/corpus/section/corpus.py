@@ -19,8 +19,10 @@ from curvimeter.geometry.graph.controls import controls_table
 from curvimeter.io.results import Json, read_parquet
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
-from curvimeter.report.section import Plot, Section
+from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import figure_of, legend_below, names_on_the_left
+from curvimeter.report.words import GRAPH_STATISTICS, side_of_the_null
+from curvimeter.stats.bootstrap import Estimate
 from curvimeter.text.pydocs import caveats_for
 
 PLOTTED_WALKS = 8
@@ -156,6 +158,20 @@ class CorpusSection(Section):
 
     def caveats(self) -> list[str]:
         return caveats_for([str(self.results.corpus["source"])])
+
+    def key_results(self) -> KeyResults:
+        results = self.results
+        key_results: KeyResults = {
+            f"mean curvature against the {null} null": side_of_the_null(tests.get("mean"))
+            for null, tests in results.controls.items()
+        }
+        rewired = results.controls["rewired"]
+        key_results["the gap against the rewired null"] = side_of_the_null(rewired["gap"])
+        for statistic, interval in results.document_intervals.items():
+            if statistic in GRAPH_STATISTICS and (test := rewired[statistic]):
+                estimate = Estimate(value=test["observed"], interval=interval)
+                key_results[GRAPH_STATISTICS[statistic]] = estimate
+        return key_results
 
     def metrics(self) -> dict[str, dict[str, object]]:
         results = self.results

@@ -14,7 +14,7 @@ from curvimeter.analyses.corpus.section.words import fragment_warning
 from curvimeter.geometry.graph.summaries import HISTOGRAM_EDGES
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
-from curvimeter.report.section import Plot, Section
+from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import BLACK, GREY, KAPPA, colours, drawable, figure_of, legend_below
 from curvimeter.report.words import GRAPH_STATISTICS, listed, with_interval
 from curvimeter.stats.bootstrap import Estimate, side_of
@@ -79,6 +79,18 @@ class DifferencesSection(Section):
             "comes from complementary half samples, and is not corrected for the number of "
             "comparisons."
         )
+
+    def key_results(self) -> KeyResults:
+        key_results: KeyResults = {
+            "{statistic} of {first} less {second}".format_map(row): self.estimate_of(row)
+            for row in self.differences.rows
+        }
+        for row in self._of_means:
+            relation = {1: "higher", -1: "lower", 0: "not told apart"}[
+                side_of(self.estimate_of(row))
+            ]
+            key_results["mean curvature of {first} against {second}".format_map(row)] = relation
+        return key_results
 
     def table(self) -> pd.DataFrame:
         numbers = dict.fromkeys(("difference", "low", "high"), float)

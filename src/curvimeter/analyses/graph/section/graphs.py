@@ -14,9 +14,10 @@ from matplotlib.figure import Figure
 from curvimeter.analyses.graph.records import GRAPH_EDGES, GraphControls
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
-from curvimeter.report.section import Plot, Section
+from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import BLUE, KAPPA, SIGNED_LINES, drawable, figure_of, legend_below
-from curvimeter.report.words import GRAPH_STATISTICS, against, listed
+from curvimeter.report.words import GRAPH_STATISTICS, against, listed, side_of_the_null
+from curvimeter.stats.bootstrap import Estimate
 
 NAMED_NODES = 40
 _BINS_MERGED = 2
@@ -82,6 +83,14 @@ class GraphSection(Section):
             f"against {test['replicates'] if test else 'its'} rewired graphs by a two-sided rank "
             f"test. {self._what_the_null_keeps}"
         )
+
+    def key_results(self) -> KeyResults:
+        test = self.graph.tests["mean"]
+        key_results: KeyResults = {"mean curvature against its null": side_of_the_null(test)}
+        if test:
+            difference = Estimate(value=test["difference"], interval=test["difference_interval"])
+            key_results["mean curvature less its null's"] = difference
+        return key_results
 
     def table(self) -> pd.DataFrame:
         return self.edges.copy()

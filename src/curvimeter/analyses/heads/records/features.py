@@ -3,4 +3,4 @@
 from curvimeter.analyses.heads.parameters import texts_in_head_outputs
 from curvimeter.io.records import File
 
-FEATURES = File("features", "results/model/features.npy", text=texts_in_head_outputs)
+FEATURES = File("features", "results/model/features.npy", text=texts_in_head_outputs, large=True)

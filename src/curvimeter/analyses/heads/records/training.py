@@ -11,4 +11,6 @@ CHECKPOINT = File("checkpoint", IN_BRANCH + "checkpoint.safetensors", text=texts
 LOSS = File("loss", IN_BRANCH + "loss.csv", plot=("step", "validation"))
 LOSS_COLUMNS = ["step", "train", "validation", "train_next_token", "validation_next_token"]
 # For a branch that trains the language model too, and so cannot share the frozen one's features.
-TRAINED_FEATURES = File("own_features", IN_BRANCH + "features.npy", text=texts_in_head_outputs)
+TRAINED_FEATURES = File(
+    "own_features", IN_BRANCH + "features.npy", text=texts_in_head_outputs, large=True
+)

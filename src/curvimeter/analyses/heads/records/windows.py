@@ -6,7 +6,7 @@ from typing import Self, TypedDict
 from curvimeter.analyses.heads.parameters import texts_in_head_outputs
 from curvimeter.io.records import File, Record
 
-WINDOWS = File("windows", "results/model/windows.npy", text=texts_in_head_outputs)
+WINDOWS = File("windows", "results/model/windows.npy", text=texts_in_head_outputs, large=True)
 
 
 class Prompt(TypedDict):

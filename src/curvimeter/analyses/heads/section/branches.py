@@ -16,8 +16,9 @@ from curvimeter.analyses.heads.records.probe import Probed
 from curvimeter.analyses.heads.section import figures, words
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
-from curvimeter.report.section import Plot, Section
+from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import figure_of, legend_below
+from curvimeter.stats.bootstrap import Estimate
 from curvimeter.text.pydocs import caveats_for
 
 # What the second article reports on the WikiText-103 test split: ECE, Brier, accuracy, perplexity.
@@ -183,6 +184,20 @@ class HeadsSection(Section):
 
     def caveats(self) -> list[str]:
         return caveats_for(self.first.evaluation.sources)
+
+    def key_results(self) -> KeyResults:
+        key_results: KeyResults = {}
+        for name, branch in self.branches.items():
+            test, evidence = branch.evaluation.test, branch.probe.curvature
+            size = Estimate(value=evidence["size"], interval=evidence["size_interval"])
+            key_results |= {
+                f"the verdict on {name}": branch.probe.verdict,
+                f"the size of {name}'s curvature": size,
+                f"the ECE of {name}": test["confidence"]["manifold"]["ece"],
+                f"the Brier score of {name}": test["confidence"]["manifold"]["brier"],
+                f"the perplexity of {name}": test["perplexity"],
+            }
+        return key_results
 
     def metrics(self) -> dict[str, dict[str, object]]:
         return {name: _metrics_of(branch) for name, branch in self.branches.items()}

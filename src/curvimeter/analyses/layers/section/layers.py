@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,7 +15,7 @@ from curvimeter.analyses.layers.records import LayerRecord
 from curvimeter.analyses.layers.section import words
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
-from curvimeter.report.section import Plot, Section
+from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import GREY, colours, drawable, figure_of, legend_below
 
 
@@ -68,6 +69,14 @@ class LayersSection(Section):
     @property
     def methods(self) -> str:
         return " ".join(map(words.methods, self.models))
+
+    def key_results(self) -> KeyResults:
+        key_results: KeyResults = {}
+        for model in self.models:
+            for row, name in product(model.rows, MEASURES):
+                estimate = words.estimate_of(row, name)
+                key_results[f"{name} at layer {row['layer']} of {model.model}"] = estimate
+        return key_results
 
     def table(self) -> pd.DataFrame:
         tables = (pd.DataFrame(model.rows).assign(model=model.model) for model in self.models)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from curvimeter.analyses.reliability.records import Calibration
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
-from curvimeter.report.section import Plot, Section
+from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import BLUE, GREY, figure_of, legend_below
 from curvimeter.report.words import with_interval
 from curvimeter.stats.bootstrap import Estimate
@@ -71,6 +71,14 @@ class ReliabilitySection(Section):
             f"{scores.bins} equal-width bins. Its 95% interval allows for the upward bias of "
             f"binning, by a multiplier bootstrap over {units}."
         )
+
+    def key_results(self) -> KeyResults:
+        scores = self.scores
+        return {
+            "the verdict": "not calibrated" if scores.ece_low > 0 else "no error is seen",
+            "ECE": Estimate(value=scores.ece, interval=[scores.ece_low, scores.ece_high]),
+            "Brier": Estimate(value=scores.brier, interval=[scores.brier_low, scores.brier_high]),
+        }
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self.scores.reliability)

@@ -9,6 +9,6 @@ from curvimeter.io.records import File, Floats, Record
 class SoftmaxPassage(Record):
     """Empty for private text, since with the model even the values would reveal the tokens."""
 
-    file = File("softmax_passage", IN_SOFTMAX + "passage.json")
+    file = File("softmax_passage", IN_SOFTMAX + "passage.json", quotes=True)
     tokens: list[str] = field(default_factory=list)
     values: dict[str, Floats] = field(default_factory=dict)  # by measure, one a token

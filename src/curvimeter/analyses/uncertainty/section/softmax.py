@@ -18,7 +18,7 @@ from curvimeter.analyses.uncertainty.section import words
 from curvimeter.io.results import read_parquet
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
-from curvimeter.report.section import Plot, Section
+from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, figure_of, legend_below
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.text.pydocs import caveats_for
@@ -69,6 +69,13 @@ class SoftmaxSection(Section):
     @property
     def methods(self) -> str:
         return words.methods(self.run, self.verdict)
+
+    def key_results(self) -> KeyResults:
+        key_results: KeyResults = {}
+        for direction, curvature in self.verdict.curvature.items():
+            key_results[f"the verdict on {direction} curvature"] = curvature["verdict"]
+            key_results[f"median {direction} curvature"] = curvature["median"]
+        return key_results
 
     def table(self) -> pd.DataFrame:
         return self.states.copy()

@@ -12,9 +12,10 @@ from curvimeter.analyses.vectors.records import Explained, MeasuredVectors
 from curvimeter.analyses.vectors.section import figures, words
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
-from curvimeter.report.section import Plot, Section
+from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import figure_of, legend_below, names_on_the_left
 from curvimeter.report.words import RUNGS
+from curvimeter.stats.bootstrap import Estimate
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,14 @@ class VectorsSection(Section):
             "patches, and only where planted spaces of the same dimension, size and noise were "
             "told apart."
         )
+
+    def key_results(self) -> KeyResults:
+        dimension, reach = self.vectors.dimension, 2 * (self.vectors.dimension_error or 0)
+        interval = None if dimension is None else [dimension - reach, dimension + reach]
+        return {
+            "the verdict": self.vectors.verdict,
+            "the dimension": Estimate(value=dimension, interval=interval),
+        }
 
     def table(self) -> pd.DataFrame:
         """A row for each statistic and null: `low` to `high` holds 95% of the null's draws."""
