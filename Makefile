@@ -7,10 +7,33 @@ INSTALL = .venv/bin/uv pip install --quiet --python .venv -c envs/requirements.t
 unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test lint generate checks install
+.PHONY: run pull published site test lint generate checks install
 
 run: install
 	.venv/bin/snakemake --cores $(CORES) all
+	@if [ -n "$$(git diff --name-only -- dvc.lock 2>/dev/null)" ]; then \
+		echo; \
+		echo "Git shows dvc.lock as changed, since it now records your run in place of the published one."; \
+		echo "To compare the two: .venv/bin/curvimeter verify --against published"; \
+		echo "To drop the change and keep your results: git restore dvc.lock"; \
+	fi
+
+# The default study's records from published/, and the report drawn from them.
+pull: install
+	.venv/bin/curvimeter pull published .
+
+# Refresh published/ and dvc.lock. Each refresh stays in Git's history, so do it once a release.
+published: install
+	.venv/bin/python -m curvimeter.commands.generate --check
+	.venv/bin/snakemake --cores $(CORES) all
+	.venv/bin/curvimeter publish published --records
+
+# The whole study, as build/site and build/site.zip, to upload. It computes what a pull left out.
+site: install
+	test ! -d results/.pulled || .venv/bin/snakemake --cores $(CORES) --forceall all
+	rm -rf results/.pulled
+	.venv/bin/snakemake --cores $(CORES) all
+	.venv/bin/curvimeter publish build/site
 
 test: .venv/.dev
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup

@@ -6,11 +6,21 @@ Studies name this module and `SNAKEFILE`, so both stay where they are.
 """
 
 import re
+import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from curvimeter.errors import InputError
-from curvimeter.pipeline import dvc_adapter, history, outlook, plan, receipts, sharing, starting
+from curvimeter.pipeline import (
+    dvc_adapter,
+    history,
+    outlook,
+    plan,
+    pulled,
+    receipts,
+    sharing,
+    starting,
+)
 from curvimeter.pipeline.hashing import save_hashes
 from curvimeter.pipeline.jobs import Job, all_jobs, job_name
 from curvimeter.pipeline.ownership import keep_edits, refuse_replacing
@@ -18,6 +28,7 @@ from curvimeter.pipeline.parts import Part
 from curvimeter.pipeline.releases import check_release
 from curvimeter.pipeline.runner import run_job, run_part
 from curvimeter.pipeline.stage import TEMPLATE
+from curvimeter.pipeline.withheld import is_withheld
 from curvimeter.program import as_a_program
 from curvimeter.study.parameters import load_params
 from curvimeter.study.preflight import check_changed_settings
@@ -50,15 +61,33 @@ def start_dvc() -> None:
     """DVC's first stage: check the study, print the plan, and write each job's fingerprint."""
     jobs = checked_jobs()
     dvc_adapter.check_allow_missing(jobs.values())
-    names = plan.to_run(jobs, plan.stale(jobs))
+    stale = plan.stale(jobs)
+    starting.fetch_for(jobs, stale)
+    names = plan.to_run(jobs, stale)
     running = [job for name, job in jobs.items() if name in names]
     if running:
         print(outlook.describe(running, (), cores=1), flush=True)
     for job in jobs.values():  # DVC also redoes a finished job that its lock file lacks
         history.make_restorable(job)
     starting.begin(jobs, running)
-    dvc_adapter.write_fingerprints(jobs.values())
     outlook.note_plan(running)
+    _make_what_was_withheld(jobs)
+    dvc_adapter.write_fingerprints(jobs.values())
+
+
+def _make_what_was_withheld(jobs: Mapping[str, Job]) -> None:
+    """Compute the absent results that this run reads, since `--allow-missing` has DVC skip them."""
+    for name, job in jobs.items():
+        is_lacking = any(is_withheld(job, file) for file in job.stage.files)
+        if not (is_lacking and all(map(receipts.holds, [job, *job.ancestors]))):
+            continue
+        if name in plan.to_run(jobs, plan.stale(jobs)):
+            print(f"{name} runs, since its results were not pulled.", flush=True)
+            # In a process of its own, whose libraries keep to that job's threads.
+            words = [sys.executable, "-m", "curvimeter.stages", job.stage.name, *job.keys.values()]
+            if status := subprocess.run(words).returncode:
+                sys.exit(status)
+            history.make_restorable(job)
 
 
 def do_job(job: Job) -> None:
@@ -68,6 +97,7 @@ def do_job(job: Job) -> None:
     keep_edits([job])
     sharing.withhold(job.params)
     starting.fix_revisions([job])
+    pulled.fetch(job.reads)
     under_dvc = dvc_adapter.is_calling()  # Snakemake restores a job without starting it
     try:
         if under_dvc and not dvc_adapter.is_forcing() and history.restore(job):

@@ -42,7 +42,7 @@ def published(laid_out, tmp_path_factory):
     study.run("dvc", "add", "data/letters.csv")
     (study.folder / "results/report.html").unlink()
     recipe = re.search(
-        r"```sh\n(curvimeter pin.*?)```", (ROOT / "docs/sharing.md").read_text(), re.S
+        r"```sh\n(curvimeter pin[^`]*dvc push.*?)```", (ROOT / "docs/sharing.md").read_text(), re.S
     )
     study.run(
         "bash", "-ec", recipe[1].replace("/path/to/storage", str(study.folder.parent / "remote"))
@@ -186,3 +186,20 @@ def test_a_commands_page_quotes_only_public_text(tiny_model, tokenizer, tmp_path
     assert passage in SECRET
     assert passage in sequences((out / "report.html").read_bytes())[0][0]
     assert not any(passage in text for content in private for text in sequences(content)[0])
+
+
+def test_a_publication_holds_neither_the_text_nor_a_path_and_is_idle(
+    published, tokenizer, tmp_path
+):
+    listed = run_here("publish", tmp_path / "site", cwd=published.folder).stdout
+    assert "What holds private text stays out" in listed
+    public = stored(tmp_path / "site")
+    assert not any(gives_it_away(content, tokenizer) for content in public)
+    assert not any(str(published.folder.parent).encode() in content for content in public)
+    for name in "corpora/letters/pmi.npz", "branches/main/checkpoint.safetensors":
+        assert (published.folder / "results" / name).read_bytes() not in public
+    run_here("pull", tmp_path / "site.zip", tmp_path / "reader")
+    reader = Study(tmp_path / "reader")
+    assert "Nothing to be done" in reader.snakemake("all").stderr
+    ran = re.findall("Running stage '(.*)'", reader.run("dvc", "repro", "--allow-missing").stdout)
+    assert ran == ["fingerprints", "headlines"]

@@ -13,7 +13,7 @@ from ruamel.yaml import YAML, CommentedMap, CommentedSeq
 
 from curvimeter.errors import InputError
 from curvimeter.io.results import write_if_changed
-from curvimeter.pipeline.hashing import digest
+from curvimeter.pipeline.hashing import digest, hash_path
 from curvimeter.pipeline.jobs import all_jobs
 from curvimeter.pipeline.ownership import listing, refuse_replacing
 from curvimeter.pipeline.releases import LaidOut, as_laid_out
@@ -68,34 +68,48 @@ def workflow_files() -> dict[str, str]:
     return {name: as_laid_out(TEMPLATE / name) for name in (*_COPIED, *_ENVIRONMENTS)}
 
 
-def record_files(folder: Path) -> None:
+def record_files(folder: Path, trained: Iterable[str] = ()) -> None:
+    """Note what was laid out, with any models that were `trained` for it."""
+    record = folder / LaidOut.file.path
+    models = LaidOut.load(record).models if record.exists() else {}
+    models |= {name: str(hash_path(folder / name)) for name in trained}
     hashes = {name: digest(text) for name, text in workflow_files().items()}
-    write_if_changed(folder / LaidOut.file.path, LaidOut(files=hashes).as_text())
+    write_if_changed(record, LaidOut(files=hashes, models=models).as_text())
+
+
+def write_tool_files(folder: Path) -> None:
+    """All of a new study but its parameters."""
+    for name, text in (workflow_files() | _SETTINGS_OF_TOOLS).items():
+        write_if_changed(folder / name, text)
+    record_files(folder)
+    ignore_data(folder)
 
 
 def lay_out(folder: Path, preset: str) -> None:
     """Write nothing unless every file can be written without replacing one."""
     with TemporaryDirectory() as temporary:
         staged = Path(temporary)
-        files = {"params.yaml": params_text(preset), **workflow_files(), **_SETTINGS_OF_TOOLS}
-        for name, text in files.items():
-            (staged / name).parent.mkdir(parents=True, exist_ok=True)
-            (staged / name).write_text(text, "utf-8")
-        record_files(staged)
-        ignore_data(staged)
+        (staged / "params.yaml").write_text(params_text(preset), "utf-8")
+        write_tool_files(staged)
         jobs = all_jobs(load_params(staged / "params.yaml"), folder.joinpath).values()
         logs = [str(job.own_file("logs", ".log").relative_to(folder)) for job in jobs]
-        _refuse_overwriting(folder, [*listing(staged), *logs])
+        refuse_overwriting(folder, [*listing(staged), *logs])
         refuse_replacing(jobs)
         if preset == "tiny":
             from curvimeter.models.tiny_model import write_tiny_model
 
             write_tiny_model(staged / "models" / "tiny")
-            _refuse_overwriting(folder, listing(staged))
+            record_files(staged, trained=["models/tiny"])
+            refuse_overwriting(folder, listing(staged))
         for name in listing(staged):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(staged / name, folder / name)
-    if not (folder / ".git").exists():  # DVC's experiments and diffs need one at its own root
+    start_git(folder)
+
+
+def start_git(folder: Path) -> None:
+    """DVC's experiments and diffs need a Git repository at its own root."""
+    if not (folder / ".git").exists():
         if shutil.which("git"):
             subprocess.run(["git", "init", "--quiet", str(folder.absolute())], check=True)
         else:
@@ -124,7 +138,7 @@ def _commented(value: object, top: bool = True) -> Any:
     return mapped
 
 
-def _refuse_overwriting(folder: Path, names: Iterable[str]) -> None:
+def refuse_overwriting(folder: Path, names: Iterable[str]) -> None:
     taken = [name for name in names if (folder / name).exists() or (folder / name).is_symlink()]
     if taken:
         more = " and more" if len(taken) > 3 else ""

@@ -1,8 +1,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit
+from typer import Exit, Option
 
 from curvimeter.errors import AsParams, worded
 
@@ -11,8 +11,20 @@ if TYPE_CHECKING:
 
 
 @worded(AsParams())
-def verify() -> None:
+def verify(
+    against: Annotated[
+        str | None,
+        Option(metavar="SOURCE", help="Instead, say whether it reproduces this published study."),
+    ] = None,
+) -> None:
     """Check every artifact of the study in this folder against its receipt."""
+    if against is not None:
+        from curvimeter.commands.publishing.checking import check_against
+
+        lines, is_reproduced = check_against(against)
+        print(*lines, sep="\n")
+        raise Exit(0 if is_reproduced else 1)
+
     from curvimeter.pipeline.jobs import all_jobs
     from curvimeter.pipeline.releases import check_release
     from curvimeter.study.parameters import load_params

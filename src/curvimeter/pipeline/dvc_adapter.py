@@ -3,7 +3,7 @@
 A job is one run of a stage, such as `train@main`. Its *fingerprint* is a file with a hash of its
 parameters, code and sources, so that DVC sees when those change. `dvc.yaml` has two extra stages
 that are not jobs: `fingerprints` runs first and writes those files, and `headlines` runs last and
-prints the answers. A *withheld* result holds private text, so `dvc push` leaves it out.
+prints the answers. A *withheld* result is one that a pulled study lacks.
 """
 
 import json
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from curvimeter.errors import InputError, first_line
 from curvimeter.io.results import replacing, write_if_changed
-from curvimeter.pipeline import receipts, sharing
+from curvimeter.pipeline import pulled, receipts, sharing
 from curvimeter.pipeline.generated import placeholders
 from curvimeter.pipeline.hashing import digest
 from curvimeter.pipeline.jobs import Job
@@ -76,23 +76,25 @@ def is_forcing() -> bool:
 
 
 def check_allow_missing(jobs: Collection[Job]) -> None:
-    """Ask for `--allow-missing` if a withheld result cannot be made here, for lack of its text.
+    """Without `--allow-missing`, fetch all that a light pull left out, or else ask for that flag.
 
-    Without it, DVC would delete the job's pulled results to make the withheld one, and then fail.
+    Otherwise DVC would delete a job's other results to make the absent one again. That takes the
+    time that the pull was meant to save, or fails for lack of the private text.
     """
-    absent = []
-    for job in jobs:
-        if any(is_withheld(job, file) for file in job.stage.files):
-            absent += [path for _, path in receipts.absent_sources(job)]
-    if not absent:
-        return
     words = _command()
     # DVC also accepts the flag shortened, as in `--allow` or `--allow-miss`.
-    if words and not any("--allow" in word for word in words):
-        raise InputError(
-            f"{absent[0]} is not here, and the results that hold its text were withheld. "
-            "Add --allow-missing to this DVC command."
-        )
+    if not words or any("--allow" in word for word in words):
+        return
+    pulled.fetch((job, file) for job in jobs for file in job.stage.files)
+    cure = "Add --allow-missing to this DVC command."
+    for job in jobs:
+        for file in (file for file in job.stage.files if is_withheld(job, file)):
+            for _, path in receipts.absent_sources(job):
+                raise InputError(
+                    f"{path} is not here, and the results that hold its text were withheld. {cure}"
+                )
+            if pulled.is_left_out(job, file) and not is_forcing():
+                raise InputError(f"the pull left out {job.path(file)}, among others. {cure}")
 
 
 def push_everything(remote: str) -> int:

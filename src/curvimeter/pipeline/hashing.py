@@ -4,6 +4,7 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
+from curvimeter.io.hashes import hash_file
 from curvimeter.io.results import write_if_changed
 
 CACHE = Path("results/.cache/hashes")
@@ -43,12 +44,6 @@ def hash_path(path: Path, cached: bool = True) -> str | None:
         entry = CACHE / state
         _of_large_files[state] = entry.read_text() if entry.exists() else hash_file(path)
     return _of_large_files[state]
-
-
-def hash_file(path: Path, algorithm: str = "sha256") -> str:
-    with path.open("rb") as stream:
-        hashed = hashlib.file_digest(stream, lambda: hashlib.new(algorithm, usedforsecurity=False))
-    return hashed.hexdigest()
 
 
 def save_hashes() -> None:

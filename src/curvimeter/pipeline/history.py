@@ -10,13 +10,13 @@ A job's *receipt* records what it read and wrote, and is restored with its outpu
 import json
 import shutil
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
+from curvimeter.io.hashes import hash_file
 from curvimeter.io.records import Record
 from curvimeter.io.results import replacing, write_if_changed
-from curvimeter.pipeline import receipts
-from curvimeter.pipeline.hashing import digest, hash_file, hash_path, visible_files
+from curvimeter.pipeline import dvc_cache, receipts
+from curvimeter.pipeline.hashing import digest, hash_path, visible_files
 from curvimeter.pipeline.jobs import Job
 from curvimeter.pipeline.placing import place, staging
 
@@ -58,11 +58,7 @@ def make_restorable(job: Job) -> Path | None:
     paths = _files(job)
     # DVC has them already, unless the run that made them was killed.
     for name, md5 in Entry.load(file).files.items():
-        kept = _in_cache(md5)
-        if not kept.exists():
-            with replacing(kept) as temporary:
-                shutil.copyfile(paths[name], temporary)
-                temporary.chmod(0o444)
+        dvc_cache.keep(Path(), paths[name], md5)
     return file
 
 
@@ -139,12 +135,4 @@ def _files(job: Job) -> dict[str, Path]:
 
 
 def _in_cache(md5: str) -> Path:
-    """A file's place in DVC's cache, as "Structure of the cache directory" in its manual says."""
-    return _cache_folder(Path.cwd()) / "files" / "md5" / md5[:2] / md5[2:]
-
-
-@cache
-def _cache_folder(study: Path) -> Path:
-    from dvc.config import Config
-
-    return Path(Config(str(study / ".dvc"))["cache"].get("dir") or study / ".dvc" / "cache")
+    return dvc_cache.in_cache(Path(), md5)

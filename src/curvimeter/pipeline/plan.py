@@ -1,7 +1,7 @@
 """Which jobs a run would do, and whether the text that they need is here.
 
 A job is one run of a stage. It is *stale* if anything differs from its *receipt*, the record of
-what it last read and wrote. A *withheld* file holds private text, so a pulled study lacks it.
+what it last read and wrote. A *withheld* file is one that a pulled study lacks.
 """
 
 from collections.abc import Iterable, Mapping
@@ -15,16 +15,23 @@ def stale(jobs: Mapping[str, Job]) -> list[str]:
     return [name for name, job in jobs.items() if not receipts.holds(job)]
 
 
+def with_followers(jobs: Mapping[str, Job], changing: Iterable[str]) -> set[str]:
+    """These jobs, and all that read their results in turn."""
+    names = set(changing)
+    for name, job in jobs.items():  # each comes after those that it reads
+        if any(earlier.name in names for earlier in job.upstream):
+            names.add(name)
+    return names
+
+
 def to_run(jobs: Mapping[str, Job], stale: Iterable[str]) -> set[str]:
     """The stale jobs, all that follow them, and the makers of withheld files that they read."""
     names = set(stale)
     while True:
         count = len(names)
-        for name, job in jobs.items():
-            if any(earlier.name in names for earlier in job.upstream):
-                names.add(name)
-            if name in names:
-                names |= {maker.name for maker, read in job.reads if not maker.path(read).exists()}
+        names = with_followers(jobs, names)
+        for job in [jobs[name] for name in names & jobs.keys()]:
+            names |= {maker.name for maker, read in job.reads if not maker.path(read).exists()}
         if len(names) == count:
             return names
 

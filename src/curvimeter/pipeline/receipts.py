@@ -4,7 +4,7 @@ A job's *receipt* records its parameters and the hashes of its code, its *source
 and models), its *inputs* (other jobs' results) and its outputs. It *holds* while all still match.
 
 Someone who pulls a published study lacks its private sources, and also the *withheld* results,
-which `dvc push` leaves out because they hold private text. The hash in the receipt stands in for
+which hold private text or were too large for a light pull. The hash in the receipt stands in for
 such a file, so that its absence reruns nothing.
 
 With `cached=False`, the functions here read large files again, and trust no remembered hash.
@@ -32,6 +32,7 @@ from curvimeter.text.pydocs import package_versions
 
 Conditions = dict[str, Mapping[str, object]]  # by each of `_KINDS`, and then by name
 _KINDS = {"params": "parameter", "code": "module", "sources": "source", "inputs": "input"}
+_SHA_256_DIGITS = 64
 
 
 class Adoption(TypedDict):
@@ -117,7 +118,9 @@ def adopted_among(jobs: Iterable[Job]) -> dict[str, str]:
     return releases
 
 
-def differences(job: Job, cached: bool = True, compare_inputs: bool = True) -> Iterator[str]:
+def differences(
+    job: Job, cached: bool = True, compare_inputs: bool = True, compare_code: bool = True
+) -> Iterator[str]:
     """Each way in which the job's receipt no longer holds.
 
     Without `compare_inputs`, changes in the results that it reads from other jobs are ignored.
@@ -136,6 +139,8 @@ def differences(job: Job, cached: bool = True, compare_inputs: bool = True) -> I
         elif output_hash != receipt.outputs.get(file.name):
             yield f"output {job.path(file)} differs from its receipt"
     present = conditions(job, cached) if compare_inputs else fingerprint(job, cached)
+    if not compare_code:
+        del present["code"]
     for kind, now in present.items():
         then = receipt.conditions[kind]
         for name in sorted(now.keys() | then.keys()):
@@ -169,14 +174,20 @@ def names_a_path(job: Job) -> bool:
     return bool(without_paths(params) != params)
 
 
+def local_sources(job: Job) -> Iterator[tuple[str, Path]]:
+    for source in _named(job):
+        if isinstance(source.identity, Path):
+            yield source.place, source.identity
+
+
 def absent_sources(job: Job) -> list[tuple[str, Path]]:
     """The place in `params.yaml` and the path of each local source that is not here."""
-    return [(place, path) for place, path in _local_sources(job) if not path.exists()]
+    return [(place, path) for place, path in local_sources(job) if not path.exists()]
 
 
 def check_sources(job: Job) -> None:
     """Refuse a local source that cannot be read."""
-    for place, path in _local_sources(job):
+    for place, path in local_sources(job):
         with located(place):
             check_source(path, folder_allowed=True)
 
@@ -229,12 +240,6 @@ def _sources(job: Job, cached: bool) -> dict[str, object]:
     return sources
 
 
-def _local_sources(job: Job) -> Iterator[tuple[str, Path]]:
-    for source in _named(job):
-        if isinstance(source.identity, Path):
-            yield source.place, source.identity
-
-
 def _named(job: Job) -> Iterator[_Source]:
     """The data and the models that the job's parameters name."""
     for place, data in job.settings_of(Data):
@@ -249,10 +254,18 @@ def _named(job: Job) -> Iterator[_Source]:
     for place, name in job.settings_of(NamesModel):
         model = job.model(name)
         with located(place):
-            if not model.is_a_path:
+            if not (model.is_a_path or _was_a_folder(job, name)):
                 yield _Source(place, model.name, model.revision)
                 continue
             path = model.path
             if isinstance(name, NamesTokenizer):
                 path = model.file("tokenizer.json") if path.exists() else path / "tokenizer.json"
         yield _Source(place, path.as_posix(), path)
+
+
+def _was_a_folder(job: Job, name: str) -> bool:
+    """Whether a model that is not here is someone's folder, though its name could be the hub's."""
+    receipt = receipt_of(job) if job.in_study else None
+    recorded = receipt.sources if receipt else {}
+    identity = recorded.get(name) or recorded.get(f"{name}/tokenizer.json")
+    return len(str(identity)) == _SHA_256_DIGITS  # a hub commit has 40

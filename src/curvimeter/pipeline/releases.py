@@ -1,6 +1,7 @@
 """Recognise a study that an earlier release of curvimeter set up or computed."""
 
 from collections.abc import Iterable
+from dataclasses import field
 from pathlib import Path
 from typing import NoReturn
 
@@ -22,6 +23,7 @@ class LaidOut(Record):
 
     file = File("laid_out", ".curvimeter.json")
     files: dict[str, str]
+    models: dict[str, str] = field(default_factory=dict)  # by folder, those that `init` trained
 
 
 def as_laid_out(path: Path) -> str:

@@ -6,7 +6,7 @@ A job is one run of a stage. Its *receipt* records what it read and wrote, so th
 import json
 import shutil
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +19,7 @@ from curvimeter import __version__
 from curvimeter.errors import InputError, located
 from curvimeter.io.records import File, Record
 from curvimeter.io.results import to_plain
-from curvimeter.pipeline import parts, receipts
+from curvimeter.pipeline import parts, pulled, receipts
 from curvimeter.pipeline.hashing import digest, hash_path
 from curvimeter.pipeline.jobs import Job, child
 from curvimeter.pipeline.ownership import listing
@@ -127,12 +127,13 @@ def run_part(job: Job, threads: int, part: parts.Part) -> None:
         Work(job, Path(folder), threads, part).perform()
 
 
-def run_job(job: Job, threads: int) -> None:
+def run_job(job: Job, threads: int, optional: Collection[File] = ()) -> None:
+    """`optional` are inputs that it may do without."""
     receipts.check_sources(job)
     for maker, file in job.reads:
-        if not maker.path(file).exists():
+        if not (maker.path(file).exists() or file in optional):
             withheld = is_withheld(maker, file)
-            cure = "It was withheld: `snakemake` makes it again" if withheld else "Run that first"
+            cure = "It was not pulled: run the whole study" if withheld else "Run that first"
             raise InputError(f"{job.name} needs {maker.path(file)}, from {maker.name}. {cure}.")
     conditions = receipts.conditions(job)
     with staging(job) as folder:
@@ -150,6 +151,7 @@ def run_job(job: Job, threads: int) -> None:
             release=__version__,
         )
         place(job, folder, receipt.as_text())
+    pulled.mark_as_computed(job)
     shutil.rmtree(job.own_file("results/.resume"), ignore_errors=True)
     parts.settle(job)
 

@@ -54,8 +54,8 @@ def withhold(params: Settings) -> None:
     _set_flags({path: False for path, allowed in pushed(params).items() if not allowed})
     private = _sources_here(params, quotable=False)
     ignore_data(Path(), private)
-    held_back = _dvc_files(private)
-    others = _dvc_files(_sources_here(params, quotable=True))
+    held_back = dvc_files(private)
+    others = dvc_files(_sources_here(params, quotable=True))
     for file in held_back | others:
         _set_push(file, withheld=file in held_back)
 
@@ -113,7 +113,7 @@ def _sources_here(params: Settings, quotable: bool) -> list[Path]:
     return sorted(inside)
 
 
-def _dvc_files(sources: Sequence[Path]) -> set[Path]:
+def dvc_files(sources: Sequence[Path]) -> set[Path]:
     """The files that `dvc add` wrote for a source, a folder around one, or files within one."""
     candidates = []
     for source in sources:

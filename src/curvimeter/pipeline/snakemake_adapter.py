@@ -68,7 +68,7 @@ class Study:
         return f"set -euo pipefail; export PATH={folder}:$PATH; "
 
     def everything(self) -> list[str]:
-        """Every result's path, except absent ones with private text, which are made on demand."""
+        """Every result's path, except those that a pull left out, which are made on demand."""
         paths = []
         for job in self.jobs.values():
             if not job.stage.on_request:

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import snakemake.api  # its modules import each other, and work only if this comes first
@@ -23,7 +24,7 @@ from snakemake.jobs import Reason
 from snakemake.logging import logger
 
 from curvimeter.errors import exit_on_bad_input
-from curvimeter.pipeline import history, outlook, receipts, slurm, starting
+from curvimeter.pipeline import history, outlook, plan, receipts, slurm, starting
 from curvimeter.pipeline.dvc_adapter import commit_finished
 from curvimeter.pipeline.jobs import Job
 from curvimeter.pipeline.snakemake_adapter import Study, lend_package
@@ -70,6 +71,7 @@ class StudyDag(DAG):
         super().__init__(*arguments, **options)
         self.study = study
         self.began = False
+        self._forced: set[str] = set()
         self._spared: dict[str, bool] = {}
 
     def ours(self, job: Any) -> Job | None:
@@ -111,6 +113,9 @@ class StudyDag(DAG):
                 if self._is_forced(job):
                     forced.add(study_job.name)
         running = [job for name, job in self.study.jobs.items() if name in wanted]
+        self._forced = forced
+        if not self.workflow.dryrun:
+            starting.fetch_for({job.name: job for job in running}, [*forced, *self.study.stale])
         if running:
             logger.info(outlook.describe(running, forced, self.workflow._cores or 1))
         if not self.workflow.dryrun:
@@ -149,13 +154,33 @@ class StudyDag(DAG):
 
     def _is_at_hand(self, job: Any, study_job: Job) -> bool:
         """Whether its results are in place, after restoring them if that is possible."""
-        if not self.reason(job).missing_output and receipts.holds(study_job):
+        if receipts.holds(study_job) and not self._lacks_a_wanted_file(job, study_job):
             logger.info(f"{study_job.name} need not run, since nothing that it reads has changed.")
             return True
         restored = history.restore(study_job)
         if restored:
             logger.info(f"{study_job.name} is restored from DVC's cache.")
         return restored
+
+    def _lacks_a_wanted_file(self, job: Any, study_job: Job) -> bool:
+        """Whether a result that a pull left out is still absent, and something will read it.
+
+        Snakemake plans for the worst. By now a file may have been fetched, or the job that reads
+        it may be known not to run.
+        """
+        absent = {file for file in job.output if not Path(file).exists()}
+        if not absent:
+            return False
+        readers = self.depending[job].items()
+        if job in self.targetjobs or any(
+            absent & set(files) for by, files in readers if not self.ours(by)
+        ):
+            return True
+        jobs = self.study.jobs
+        waiting = {ours.name for other in self.needrun_jobs() if (ours := self.ours(other))}
+        changing = waiting & {*self._forced, *plan.stale(jobs)}
+        planned = {name: jobs[name] for name in jobs if name in waiting}
+        return study_job.name in plan.to_run(planned, changing)
 
     def _is_forced(self, job: Any) -> bool:
         return job.rule in self.forcerules or not self.forcefiles.isdisjoint(job.output)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from curvimeter.errors import located
 from curvimeter.io.hub_repository import is_commit
-from curvimeter.pipeline import history, sharing
+from curvimeter.pipeline import history, plan, pulled, sharing
 from curvimeter.pipeline.hashing import save_hashes
 from curvimeter.pipeline.jobs import Job
 from curvimeter.pipeline.ownership import keep_edits
@@ -20,6 +20,12 @@ def begin(jobs: Mapping[str, Job], running: Iterable[Job]) -> None:
     for job in running:
         history.mark_for_rollback(job)
     save_hashes()
+
+
+def fetch_for(jobs: Mapping[str, Job], changing: Iterable[str]) -> None:
+    """Fetch what a light pull left out, if the `changing` jobs or their followers read it."""
+    names = plan.with_followers(jobs, jobs.keys() & set(changing))
+    pulled.fetch(read for name in names for read in jobs[name].reads)
 
 
 def fix_revisions(jobs: Iterable[Job]) -> None:

@@ -1,8 +1,13 @@
-"""Which results hold private text, and so are *withheld*: left out of a default `dvc push`."""
+"""Which results are *withheld*: absent for a good reason, so that their receipts stand in.
+
+A result that holds private text is left out of `dvc push` and of a publication. A light pull leaves
+out the large ones.
+"""
 
 from pathlib import Path
 
 from curvimeter.pipeline.jobs import Job, jobs_of
+from curvimeter.pipeline.pulled import is_left_out
 from curvimeter.pipeline.settings import Settings
 from curvimeter.pipeline.stage import File, all_stages
 
@@ -25,6 +30,7 @@ def pushed(params: Settings) -> dict[str, bool]:
 
 
 def is_withheld(job: Job, file: File) -> bool:
-    """Whether the file is kept from a push and is also absent, as it is after `dvc pull`."""
-    absent = job.in_study and bool(file.text) and not job.path(file).exists()
-    return absent and not pushed(job.params)[file.path]
+    if not job.in_study or job.path(file).exists():
+        return False
+    is_private = bool(file.text) and not pushed(job.params)[file.path]
+    return is_private or is_left_out(job, file)

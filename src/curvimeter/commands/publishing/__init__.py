@@ -1,0 +1,1 @@
+"""What `publish` and `pull` do."""
