@@ -1,5 +1,6 @@
 """A static web host on loopback, which can break off a file and resume one."""
 
+import re
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,7 +18,7 @@ def served(folder):
             path = unquote(urlsplit(self.path).path)
             if not (file := folder / path.lstrip("/")).is_file():
                 return self.send_error(404)
-            start = int(self.headers.get("Range", "bytes=0-")[len("bytes=") : -1])
+            start = int(re.search(r"\d+", self.headers.get("Range", "0"))[0])
             content = file.read_bytes()[start:]
             self.send_response(206 if start else 200)
             self.send_header("Content-Length", str(len(content)))
