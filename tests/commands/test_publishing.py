@@ -289,7 +289,7 @@ def test_a_changed_model_stays_out_and_is_not_taken_for_the_hubs(study, tmp_path
         model__name="mine",
     )
     study.update()
-    assert "stays out: mine" in run_here("publish", tmp_path / "site", cwd=study.folder).stdout
+    assert "`dvc add`: mine" in run_here("publish", tmp_path / "site", cwd=study.folder).stdout
     reader = pulled(tmp_path / "site", tmp_path / "reader")
     assert not (reader.folder / "mine").exists()
     with reader.jobs() as jobs:

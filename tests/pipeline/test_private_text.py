@@ -192,7 +192,7 @@ def test_a_publication_holds_neither_the_text_nor_a_path_and_is_idle(
     published, tokenizer, tmp_path
 ):
     listed = run_here("publish", tmp_path / "site", cwd=published.folder).stdout
-    assert "What holds private text stays out" in listed
+    assert "It leaves out private text: " in listed
     public = stored(tmp_path / "site")
     assert not any(gives_it_away(content, tokenizer) for content in public)
     assert not any(str(published.folder.parent).encode() in content for content in public)

@@ -69,6 +69,8 @@ def _reason(job: Job, coming: dict[str, str | None], forced: bool) -> str:
         return _RESTORED
     if forced:
         return "forced"
+    if is_finished:
+        return "only if one of its results, which were not pulled, is needed"
     if change_in_itself:
         return change_in_itself
     if inputs_are_known:

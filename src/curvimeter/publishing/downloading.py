@@ -110,4 +110,8 @@ def _write(reply: requests.Response, name: str, path: Path, start: int) -> None:
 
 
 def bytes_bar(total: int | None, done: int = 0) -> Any:
-    return progress(None, "fetching", total=total, initial=done, unit="B", unit_scale=True, delay=0)
+    units = {"unit": "B", "unit_scale": True}
+    is_trifling = total is not None and total < 200_000  # such as the parameters, which come first
+    return progress(
+        None, "fetching", total=total, initial=done, delay=0, disable=is_trifling, **units
+    )

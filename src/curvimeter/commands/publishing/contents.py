@@ -38,11 +38,11 @@ def results(jobs: Mapping[str, Job], only_records: bool) -> Iterator[Item]:
             path = job.path(file)
             cause = None
             if holds_private_text(job, file):
-                cause = "holds private text"
+                cause = "private text"
             elif not path.exists():
-                cause = "was not pulled into this study"
+                cause = "results that were not pulled into this study"
             elif only_records and not _is_a_record(file, jobs[REPORT]):
-                cause = "is no record, or holds running text"
+                cause = "intermediates, checkpoints and passages"
             if cause:
                 output_hash = receipts.hash_output(job, file)
                 yield Item(path.as_posix(), cause, stays_out=True, output_hash=output_hash)
@@ -68,13 +68,13 @@ def inputs(jobs: Mapping[str, Job], only_records: bool) -> Iterator[Item]:
         places = [Path(file).resolve() for file in files]
         cause = None
         if any(place.is_relative_to(secret) for place in places for secret in private):
-            cause = "holds private text"
+            cause = "private text"
         elif only_records or not files:
-            cause = "is an input"
+            cause = "inputs"
         elif not (source in public or _is_ours(source) or _is_tracked(source)):
-            cause = "is an input that is neither `public` nor given to `dvc add`"
+            cause = "inputs that are neither `public` nor given to `dvc add`"
         elif leaves_the_folder(name) or any(map(why_refused, files)):
-            cause = "is an input that holds Python or DVC files, or lies outside data/ and models/"
+            cause = "inputs that hold Python or DVC files, or lie outside data/ and models/"
         if cause:
             yield Item(shown(name), cause, stays_out=True)
         else:

@@ -150,10 +150,10 @@ def _summary(items: Sequence[Item], publication: Publication) -> Iterator[str]:
     yield f"It holds {PARAMS} and {LOCK}, and in a DVC store:"
     for kind, paths in held.items():
         size = in_units(sum(publication.files[path].size for path in paths))
-        yield f"  {size:>9} in {len(paths):>3} files: {kind}"
+        yield f"  {size:>9}   {kind} ({len(paths)})"
     for cause, paths in kept_out.items():
         more = f" and {len(paths) - _NAMED} more" if len(paths) > _NAMED else ""
-        yield f"What {cause} stays out: {', '.join(paths[:_NAMED])}{more}."
+        yield f"It leaves out {cause}: {', '.join(paths[:_NAMED])}{more}."
 
 
 def _listing(summary: Sequence[str], items: Sequence[Item], publication: Publication) -> str:
