@@ -201,6 +201,7 @@ stages:
       - graph
       - sensitivity
       - curvature.alpha
+      - communities
     outs:
       - results/corpora/${item.corpus}/sensitivity.json
       - results/receipts/sensitivity/${item.corpus}.json

@@ -1,27 +1,18 @@
-"""Do the controls keep their word? Error rates and coverage, by simulation."""
+"""Do a corpus's intervals cover the truth? By simulation."""
 
-import sys
 from dataclasses import replace
 from functools import partial
 
-import networkx as nx
 import numpy as np
-from common import data_file
 
 from curvimeter.analyses.corpus.measure.bigrams import EdgeRule
 from curvimeter.analyses.corpus.measure.resampling import Resampler
-from curvimeter.geometry.graph import controls
-from curvimeter.geometry.graph.controls import Procedure, rank_tests
-from curvimeter.geometry.graph.named import named_graph
+from curvimeter.geometry.graph.controls import Procedure
 from curvimeter.stats.nulls import difference_interval, half_sample_interval
 from curvimeter.text.token_table import Chunk
 
-RANDOM_GRAPHS, CORPORA, VOCABULARY = int(sys.argv[1]) if sys.argv[1:] else 6000, 200, 400
+CORPORA, VOCABULARY = 200, 400
 measure = Procedure().measure
-
-
-def against_rewiring(network: nx.Graph, seed: int) -> dict:
-    return rank_tests(controls.against_rewiring(named_graph(network).graph, 0.5, 39, seed, 1))
 
 
 def markov_corpus(transitions: np.ndarray, generator: np.random.Generator) -> np.ndarray:
@@ -67,18 +58,3 @@ def coverage() -> None:
 
 
 coverage()
-structured = {
-    "planted communities": nx.planted_partition_graph(6, 25, 0.4, 0.02, seed=0),
-    "football": nx.read_gml(data_file("graphs/football.gml")),
-}
-for label, network in structured.items():
-    gap = against_rewiring(network, 0)["gap"]
-    print(
-        f"{label}: gap {gap['observed']:+.3f}, null {gap['null_mean']:+.3f}, "
-        f"different: {gap['different']}"
-    )
-seeds = range(10_000, 10_000 + RANDOM_GRAPHS)
-tests = [against_rewiring(nx.gnm_random_graph(60, 200, seed=s), s) for s in seeds]
-for statistic in "mean", "gap", "valley":
-    alarms = sum(test[statistic]["different"] for test in tests)
-    print(f"{statistic}: {alarms} of {RANDOM_GRAPHS} random graphs called different (stated: 5%)")

@@ -1,6 +1,5 @@
-"""`vector_geometry`. Name one of `rates`, `speed` and `scale`.
+"""`vector_geometry`. Name one of `speed` and `scale`.
 
-rates: verdicts on planted spaces of 2,000 points, with seeds that chose no threshold.
 speed: dimension and neighbour-graph curvature beside DADApy and GraphRicciCurvature, on two cores.
 scale: time and memory of the command on GPT-2's embeddings and on a million vectors.
 """
@@ -8,56 +7,22 @@ scale: time and memory of the command on GPT-2's embeddings and on a million vec
 import json
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from common import ROOT, best_time, peer_python, run_measured
+from common import best_time, peer_python, run_measured
 
-from curvimeter import vector_geometry
+from curvimeter.analyses.vectors.trials import clouds
 from curvimeter.geometry.cloud import dimension, measures
 from curvimeter.geometry.cloud.neighbours import nearest
-from curvimeter.geometry.cloud.points import Distances, Vectors
-from curvimeter.geometry.cloud.verdict import judge
+from curvimeter.geometry.cloud.points import Vectors
 from curvimeter.io.hub import ModelRef
 from curvimeter.models.backbones.embeddings import input_embeddings
 from curvimeter.threads import serial_blas
 
-sys.path.append(str(ROOT / "tests"))
-import clouds
-
-SEEDS, DIMENSIONS = range(2000, 2010), (2, 3, 5, 10, 20, 50)
 GPT2 = "openai-community/gpt2"
-
-
-def verdict(values: np.ndarray, metric: str = "euclidean") -> str:
-    """The nulls can only withdraw a curved verdict, so they are run for those alone."""
-    points = Distances(values) if metric == "precomputed" else Vectors.of(values)
-    found = judge(points, dimension.two_nn(nearest(points, 2).distance), 0).verdict
-    return (
-        found
-        if found in ("flat", "unresolved")
-        else vector_geometry(values, metric, threads=1).verdict
-    )
-
-
-def rates() -> None:
-    def row(label: str, verdicts: list[str]) -> None:
-        print(f"{label}: {dict(Counter(verdicts))}", flush=True)
-
-    def drawn(kind: str, size: int) -> list[str]:
-        streams = (np.random.default_rng([seed, size]) for seed in SEEDS)
-        return [verdict(clouds.turned(getattr(clouds, kind)(own, size), own)) for own in streams]
-
-    row("sphere", drawn("sphere", 2))
-    row("square", drawn("cube", 2))
-    discs = (clouds.hyperbolic_distances(np.random.default_rng(seed)) for seed in SEEDS)
-    row("hyperbolic disc", [verdict(disc, "precomputed") for disc in discs])
-    for kind in "torus", "roll", "gaussian", "stretched", "clusters":
-        for size in DIMENSIONS:
-            row(f"{kind} in {size}", drawn(kind, size))
 
 
 def speed(folder: Path) -> None:
@@ -98,7 +63,4 @@ def scale(folder: Path) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as temporary:
-        if sys.argv[1] == "rates":
-            rates()
-        else:
-            {"speed": speed, "scale": scale}[sys.argv[1]](Path(temporary))
+        {"speed": speed, "scale": scale}[sys.argv[1]](Path(temporary))

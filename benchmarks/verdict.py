@@ -1,7 +1,6 @@
 """Can the verdict be trusted? Repeated studies whose truth is known.
 
 margin         the sizes of planted flat fits, from which the flat margin is set
-planted        ten runs each on a sphere, a hyperbolic space and warped flat space
 null [STUDY]   twenty studies on labels drawn from the flat `main` head of a finished study
 """
 
@@ -15,27 +14,17 @@ import torch
 from curvimeter.analyses.heads.measure import evidence
 from curvimeter.analyses.heads.records.windows import Splits
 from curvimeter.analyses.heads.section.words import verdict_sentence
+from curvimeter.analyses.heads.trials.planted import planted_verdict, warped_flat
 from curvimeter.models.features.store import read_features
 from curvimeter.models.heads.checkpoints import Checkpoint
 from curvimeter.models.heads.fitting import FitSettings, Fitter, locate
 from curvimeter.study.parameters import load_params
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from planted import GEOMETRIES, planted_verdict, warped_flat
 
 
 def margin() -> None:
     # Seeds from 1,000 are for setting the rule, and those from 0 for testing it.
     runs = [planted_verdict(warped_flat, seed, nulls=2) for seed in range(1000, 1005)]
     print("largest size of a flat fit:", max(max(run["sizes"]) for run in runs))
-
-
-def planted() -> None:
-    for name, distance in GEOMETRIES.items():
-        runs = [planted_verdict(distance, seed) for seed in range(10)]
-        verdicts = Counter(f"{run['verdict']} {run['sign'] or ''}".strip() for run in runs)
-        sizes = [run["size"] for run in runs]
-        print(f"{name}: {dict(verdicts)}, size {min(sizes):.2f} to {max(sizes):.2f}", flush=True)
 
 
 def null(study: str = ".") -> None:
@@ -65,4 +54,4 @@ def null(study: str = ".") -> None:
 
 
 torch.set_num_threads(1)
-{"margin": margin, "planted": planted, "null": null}[sys.argv[1]](*sys.argv[2:])
+{"margin": margin, "null": null}[sys.argv[1]](*sys.argv[2:])

@@ -50,7 +50,7 @@ def test_probabilities_that_ignore_the_rows_seldom_differ_from_dealt_ones():
         family = Family.of(stream.normal(size=(30, 3)), None, 1)
         own, null = (
             family.curvature(
-                lambda own: stream.dirichlet(np.ones(30), own.stop - own.start), 48, None, 0
+                lambda own: stream.dirichlet(np.ones(30), own.stop - own.start), 48, {}, 0
             )
             for _ in range(2)
         )

@@ -1,6 +1,5 @@
 import json
 
-import clouds
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from sklearn.neighbors import kneighbors_graph
 from support import CASES, refusal, run_here
 
 from curvimeter import InputError, ollivier_ricci, vector_geometry
+from curvimeter.analyses.vectors.trials import clouds
 from curvimeter.geometry.cloud import dimension, given
 from curvimeter.geometry.cloud.neighbours import nearest
 

@@ -79,6 +79,7 @@ def test_the_manuals_analysis_is_one_folder_and_two_lines(fresh, tmp_path):
     said = study.run("curvimeter", "coin", "flips.txt", "--out", "alone").stdout
     assert "The share of heads is +0.750, above the null" in said
     assert study.run("python", "-c", IN_PYTHON).stdout == "No. share of heads\n"
+    assert "| yes | 5 of 5 |" in study.run("curvimeter", "trials", "coin", "--runs", 5).stdout
     record = (study.folder / "results/coins/bent/fairness.json").read_text()
     for folder in "alone", "saved":
         assert (study.folder / folder / "fairness.json").read_text() == record

@@ -101,13 +101,13 @@ def test_an_edited_result_is_not_compared(study, records):
     assert "eval.json differs from its receipt" in said
 
 
-def test_a_pulled_result_counts_only_once_it_is_computed_here(finished, tmp_path):
+def test_a_pulled_result_counts_only_as_far_as_it_is_computed_here(finished, tmp_path):
     run_here("publish", tmp_path / "site", cwd=finished.copy(tmp_path / "author").folder)
     run_here("pull", tmp_path / "site", tmp_path / "reader")
     reader = type(finished)(tmp_path / "reader")
     reader.run_jobs("softmax_verdict@main")
-    assert checked(reader, tmp_path / "site")[0].startswith("Nothing was computed here")
-    reader.run_jobs("softmax_states@main", "softmax_passage@main")
     said, agrees = checked(reader, tmp_path / "site")
     assert agrees
     assert "as far as it was computed here: 1 of 6" in said
+    assert "softmax.main identical, and computed here in part" in said
+    assert said.count("pulled, and not computed here") == 5

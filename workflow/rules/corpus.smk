@@ -497,6 +497,7 @@ rule sensitivity_part:
         graph=study.param("graph"),
         sensitivity=study.param("sensitivity"),
         curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
     shell:
         "python -m curvimeter.stages sensitivity {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -530,6 +531,7 @@ rule sensitivity:
         graph=study.param("graph"),
         sensitivity=study.param("sensitivity"),
         curvature_alpha=study.param("curvature.alpha"),
+        communities=study.param("communities"),
     shell:
         "python -m curvimeter.stages sensitivity {wildcards.corpus} 2>&1 | tee {log}"
 

@@ -2,7 +2,7 @@
 
 
 rule softmax_states:
-    """The curvature of a model's own predictions, state by state, beside three nulls."""
+    """The curvature of a model's own predictions, state by state, beside its nulls."""
     output:
         states="results/softmax/{softmax}/states.parquet",
         other_states="results/softmax/{softmax}/other_states.parquet",

@@ -15,6 +15,7 @@ from curvimeter.commands.init import init
 from curvimeter.commands.pin import pin
 from curvimeter.commands.publish import publish
 from curvimeter.commands.pull import pull
+from curvimeter.commands.trials import trials
 from curvimeter.commands.upgrade import upgrade
 from curvimeter.commands.verify import verify
 from curvimeter.errors import AsFlags
@@ -37,7 +38,7 @@ app = typer.Typer(
 )
 for command in (command for name in analyses.NAMES for command in _commands_of(name)):
     app.command()(command)
-for command in init, upgrade, verify, pin, publish, pull, fetch, backup:
+for command in init, upgrade, verify, pin, publish, pull, fetch, backup, trials:
     app.command()(command)
 
 

@@ -21,7 +21,23 @@ RUNGS = {
     "flat": "flat data of the same dimension",
     "clusters": "flat clusters",
 }
+TOY = "This is a toy model, so what follows says nothing of language models."
+BARELY_TRAINED = (
+    "This model is tiny or barely trained, or the text is foreign to it, so what follows says "
+    "little of trained models."
+)
 _MOST_DIGITS = 6
+
+
+def predicts_poorly(perplexity: float | None, vocabulary: object) -> bool:
+    """Whether a model does little better than counts of single tokens would.
+
+    Those give about two thirds of the loss of a blind guess, and GPT-2 about one third.
+
+    >>> predicts_poorly(385, 1200), predicts_poorly(60, 50_257), predicts_poorly(1500, 50_257)
+    (True, False, True)
+    """
+    return bool(perplexity and isinstance(vocabulary, int) and perplexity > vocabulary**0.6)
 
 
 def with_interval(estimate: Estimate, form: str = ".3f") -> str:
@@ -57,6 +73,8 @@ def against(subject: str, test: RankTest | None, nulls: str) -> str:
     digits = _digits_apart(observed, low, high)
     opening = f"{subject} is {observed:+.{digits}f}"
     span = f"{low:+.{digits}f} to {high:+.{digits}f}"
+    if is_constant(test):
+        return f"{opening}, and the same in all {count} {nulls}, so it cannot be tested."
     if not test["different"]:
         return f"{opening}, no different from the null: within the 95% range of {nulls} ({span})."
     side = "above" if observed > high else "below"
@@ -68,8 +86,23 @@ def against(subject: str, test: RankTest | None, nulls: str) -> str:
     return f"{opening}, {side} the null by {abs(test['difference']):.{digits}f}: beyond {beyond}."
 
 
+def apart(first: float, second: float) -> tuple[str, str]:
+    """Two signed numbers, with enough digits to differ.
+
+    >>> apart(0.5, -0.25), apart(0.12341, 0.12344)
+    (('+0.500', '-0.250'), ('+0.12341', '+0.12344'))
+    """
+    digits = _digits_apart(first, second)
+    return f"{first:+.{digits}f}", f"{second:+.{digits}f}"
+
+
+def is_constant(test: RankTest) -> bool:
+    """Whether the data and every draw of its null have one value."""
+    return test["effect_size"] is None and not test["different"]
+
+
 def side_of_the_null(test: RankTest | None) -> str:
-    if not test:
+    if not test or is_constant(test):
         return "untested"
     if not test["different"]:
         return "no different from"
@@ -82,12 +115,12 @@ def on_the_ladder(subject: str, statistic: str, tests: Mapping[str, RankTests]) 
     observed = None
     for rung, by_statistic in tests.items():
         test = by_statistic.get(statistic)
-        if not test:
+        if not test or is_constant(test):
             continue
         observed = test["observed"] if observed is None else observed
         by_side[side_of_the_null(test)].append(f"{RUNGS[rung]} ({test['null_mean']:.3g})")
     if observed is None:
-        return f"{subject} is undefined here."
+        return f"{subject} cannot be tested here."
     parts = [f"{side} {listed(rungs)}" for side, rungs in by_side.items() if rungs]
     return f"{subject} is {observed:.3g}: {'; '.join(parts)}."
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypedDict
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
 MIN_DOCUMENTS = 8  # below which a percentile interval is far too narrow
 Statistic = Callable[[np.ndarray], Mapping[str, float]]
@@ -33,14 +34,23 @@ class DocumentBootstrap:
         rows = [statistic(counts[self._document]) for counts in self._counts]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
+    def weights(self) -> np.ndarray:
+        """`[draws, cases]`: how often each case counts, in the data and then in each resample."""
+        return np.asarray(self._counts[:, self._document])
+
     def draws_of(self, statistic: Callable[[np.ndarray], float]) -> np.ndarray:
         return self.draws(lambda weights: {"": statistic(weights)})[""]
 
 
-def estimate(draws: np.ndarray) -> Estimate:
-    """The value with its 95% percentile interval."""
-    resampled = draws[1:][np.isfinite(draws[1:])]
-    interval = np.quantile(resampled, [0.025, 0.975]).tolist() if len(resampled) else None
+def estimate(draws: np.ndarray, documents: int | None = None) -> Estimate:
+    """The value with its 95% percentile interval.
+
+    That is too narrow for few `documents`. Given their number, it is widened as Student's is.
+    """
+    resampled, tail = draws[1:][np.isfinite(draws[1:])], 0.025
+    if documents and documents > 1:
+        tail = ndtr(stdtrit(documents - 1, tail) * np.sqrt(documents / (documents - 1)))
+    interval = np.quantile(resampled, [tail, 1 - tail]).tolist() if len(resampled) else None
     return {"value": draws[0], "interval": interval}
 
 
@@ -50,7 +60,10 @@ def median_of(values: np.ndarray, documents: np.ndarray, resamples: int, seed: i
     if len(set(documents[kept])) < MIN_DOCUMENTS:
         return {"value": float(np.median(values[kept])) if len(kept) else np.nan, "interval": None}
     bootstrap = DocumentBootstrap(documents[kept], resamples, seed)
-    return estimate(bootstrap.draws_of(lambda n: np.median(np.repeat(values[kept], n.astype(int)))))
+    draws = bootstrap.draws_of(
+        lambda counts: np.median(np.repeat(values[kept], counts.astype(int)))
+    )
+    return estimate(draws, bootstrap.documents)
 
 
 def estimates(draws: Draws) -> dict[str, Estimate]:

@@ -106,6 +106,31 @@ def against_null(observed: ArrayLike | None, replicates: ArrayLike) -> RankTest 
     }
 
 
+def is_too_coarse(observed: ArrayLike, replicates: ArrayLike) -> bool:
+    """Whether the values tie so often that not even the most extreme would be called different.
+
+    >>> is_too_coarse(1, [1, 2] * 50), is_too_coarse(3, [1, 2] * 50), is_too_coarse(1, range(99))
+    (True, False, False)
+    """
+    values = np.append(np.array(replicates, float), np.array(observed, float)).round(12)
+    rarest_end = min((values == values.min()).sum(), (values == values.max()).sum())
+    return bool(rarest_end > len(values) * LEVEL / 2 + 1e-9)
+
+
+def holm(p_values: ArrayLike) -> np.ndarray:
+    """Which tests of a family are significant, by Holm's method. NaN is no test.
+
+    >>> holm([0.04, 0.01, np.nan, 0.03]).tolist()
+    [False, True, False, False]
+    """
+    p = np.array(p_values, float)
+    tested = np.argsort(p)[: np.isfinite(p).sum()]
+    significant = np.zeros(len(p), bool)
+    remaining = np.arange(len(tested), 0, -1)
+    significant[tested] = np.logical_and.accumulate(p[tested] * remaining <= LEVEL)
+    return significant
+
+
 def half_sample_interval(observed: ArrayLike | None, halves: ArrayLike) -> list[float] | None:
     """A 95% interval from `[splits, 2]` values on complementary halves of the documents.
 

@@ -1,10 +1,10 @@
-"""ECE with an interval that allows for its bias, and the Brier score with one of its own."""
+"""ECE with an interval that allows for its bias, the Brier score, and the signed gap."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import gammaincinv, stdtrit
+from scipy.special import gammaincinv, ndtri, stdtrit
 
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.stats.calibration import BINS, Binning, bin_index
@@ -43,8 +43,8 @@ def ece_with_interval(
     """ECE is ‖μ‖₁, for the bins' excesses μ, and we see μ + ε. `group` numbers groups from 0.
 
     The truth is at least the value less ‖ε‖₁, and at most the value less ε summed with μ's signs.
-    ε is drawn by a Gaussian multiplier bootstrap of the groups. Few predictions can understate it,
-    so it is never taken for less than a calibrated predictor's.
+    ε is Gaussian, with the covariance that leaving out groups gives. Few predictions can understate
+    it, so it is never taken for less than a calibrated predictor's.
     """
     generator, place = np.random.default_rng(seed), bin_index(confidence, bins, binning)
     excess, count = np.bincount(place, confidence - correct) / len(place), np.bincount(place)
@@ -65,6 +65,19 @@ def ece_with_interval(
     return Ece({"value": value, "interval": interval}, floor)
 
 
+def overconfidence(confidence: np.ndarray, correct: np.ndarray, group: np.ndarray) -> Estimate:
+    """Mean confidence less accuracy, with a 97.5% interval, since ECE's test takes the other 2.5%.
+
+    Its error is never taken for less than a calibrated predictor's.
+    """
+    excess, upper = confidence - correct, 1 - 0.025 / 2
+    variance = _covariance(excess, np.zeros(len(excess), int), group).sum().clip(0)
+    if_calibrated = confidence @ (1 - confidence) / len(excess) ** 2
+    reach = max(stdtrit(_freedom(group), upper) * variance**0.5, ndtri(upper) * if_calibrated**0.5)
+    value = float(excess.mean())
+    return {"value": value, "interval": [value - float(reach), value + float(reach)]}
+
+
 def _rare_reach(values: np.ndarray) -> float:
     """How far their true mean may lie above theirs, if it is made of a few errors of size 1.
 
@@ -76,15 +89,25 @@ def _rare_reach(values: np.ndarray) -> float:
 
 
 def _covariance(values: np.ndarray, place: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """Of each bin's sum of values over the number of predictions, as groups are resampled."""
+    """Of each bin's sum of values over the number of predictions, as each group is left out.
+
+    A large group pulls the mean towards itself, so its distance from the mean of all would
+    understate the spread. Its distance from the mean of the others does not.
+    """
     sums, sizes = sparse.csr_array((values, (group, place))), np.bincount(group).astype(float)
     mean = sums.sum(axis=0) / len(values)
-    across = np.outer(sizes @ sums, mean)
-    scatter = (sums.T @ sums).toarray() - across - across.T + sizes @ sizes * np.outer(mean, mean)
-    return np.asarray(scatter / len(values) ** 2)
+    weights = (1 - 1 / len(sizes)) / (len(values) - sizes) ** 2
+    across = np.outer(weights * sizes @ sums, mean)
+    squares = (sums.T @ (sums * weights[:, None])).toarray()
+    return np.asarray(squares - across - across.T + weights @ sizes**2 * np.outer(mean, mean))
+
+
+def _freedom(group: np.ndarray) -> float:
+    """Uneven groups count as fewer even ones."""
+    sizes = np.bincount(group).astype(float)
+    return max(float(sizes.sum() ** 2 / (sizes @ sizes)) - 1, 1)
 
 
 def _widening(group: np.ndarray) -> float:
     """Student's allowance for few groups."""
-    freedom = group.max()
-    return float(stdtrit(freedom, 0.975) / _NORMAL * np.sqrt(1 + 1 / freedom))
+    return float(stdtrit(_freedom(group), 0.975) / _NORMAL)

@@ -13,9 +13,9 @@ from curvimeter.stats.bootstrap import side_of
 FLAT_MARGIN = 1.5
 AGREEMENT_FACTOR = 2.0
 NULL_CONFIDENCE = 0.99
-# A measurement of signed curvature gives one of the first four. A learned metric's sign can vary
+# A measurement of signed curvature gives one of the first five. A learned metric's sign can vary
 # from point to point, so it is `flat` or one of the last two.
-Verdict = Literal["positive", "negative", "flat", "unresolved", "curved", "undetermined"]
+Verdict = Literal["positive", "negative", "flat", "tree", "unresolved", "curved", "undetermined"]
 
 
 @dataclass(frozen=True)

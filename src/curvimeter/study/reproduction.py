@@ -30,7 +30,8 @@ _INCIDENTAL = (
 
 
 class Outcome(Enum):
-    PULLED = "pulled, and not all computed here"
+    PULLED = "pulled, and not computed here"
+    PARTLY_PULLED = "identical, and computed here in part"
     IDENTICAL = "identical"
     ROUNDING = "agrees within rounding"
     SPREAD = "agrees within its intervals"
@@ -112,8 +113,10 @@ def _compare(name: str, ours: _Side, theirs: _Side) -> Compared:
         return Compared(name, outcome, [*settings, f"{problem}. Run the study here"])
     differing = list(_differing_files(ours, theirs))
     if not differing:
-        copied = any(map(pulled.was_pulled, ours.jobs.values()))
-        return Compared(name, Outcome.PULLED if copied else Outcome.IDENTICAL)
+        copied = list(map(pulled.was_pulled, ours.jobs.values()))
+        if all(copied):
+            return Compared(name, Outcome.PULLED)
+        return Compared(name, Outcome.PARTLY_PULLED if any(copied) else Outcome.IDENTICAL)
 
     here, there = ours.key_results(), theirs.key_results()
     moved = [key for key in {**there, **here} if not agree(here.get(key), there.get(key))]

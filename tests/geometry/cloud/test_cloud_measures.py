@@ -1,6 +1,5 @@
 from itertools import combinations
 
-import clouds
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +8,7 @@ from scipy import stats
 from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import cdist
 
+from curvimeter.analyses.vectors.trials import clouds
 from curvimeter.geometry.cloud import dimension, patches
 from curvimeter.geometry.cloud.hyperbolicity import four_point_delta
 from curvimeter.geometry.cloud.ladder import ladder

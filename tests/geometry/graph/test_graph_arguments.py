@@ -8,7 +8,7 @@ from scipy import sparse
 from curvimeter import InputError, ollivier_ricci
 from curvimeter.errors import AsFlags, worded
 from curvimeter.geometry.graph.named import named_graph
-from curvimeter.geometry.graph.rewiring import rewire
+from curvimeter.geometry.graph.null_graphs import NullGraphs
 from curvimeter.io.edges import GraphFile
 
 KARATE = nx.karate_club_graph()
@@ -71,7 +71,7 @@ def test_a_matrix_entry_that_is_not_finite_is_named(value, length):
 
 def test_rewiring_keeps_the_lengths():
     graph = named_graph(KARATE, "weight").graph
-    rewired = rewire(graph, np.random.default_rng(0))
+    rewired = NullGraphs.of(graph).draw(np.random.default_rng(0))
     assert sorted(rewired.lengths) == sorted(graph.lengths)
     assert list(rewired.degrees) == list(graph.degrees)
 

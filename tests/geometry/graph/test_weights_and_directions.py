@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from curvimeter import InputError, edge_curvature, graph_controls, ollivier_ricci
 from curvimeter.geometry.graph.named import named_graph
-from curvimeter.geometry.graph.rewiring import rewire
+from curvimeter.geometry.graph.null_graphs import NullGraphs
 
 DRAWS = {
     "real": lambda stream: stream.uniform(0.5, 2),
@@ -163,7 +163,7 @@ def test_balanced_forman_beside_a_hub_and_on_a_complete_graph():
 def test_rewiring_keeps_both_degrees_and_each_lengths_weight():
     network = with_amounts(nx.gnm_random_graph(30, 120, 0, directed=True))
     graph = named_graph(network, "d", "w", True).graph
-    other = rewire(graph, np.random.default_rng(0))
+    other = NullGraphs.of(graph).draw(np.random.default_rng(0))
     assert np.array_equal(np.sort(other.edges, axis=0), np.sort(graph.edges, axis=0))
     assert len({*map(tuple, other.edges)} - {*map(tuple, graph.edges)}) > 60
     assert {*zip(other.lengths, other.weights, strict=True)} == {

@@ -27,7 +27,7 @@ class GraphGeometry(Result[GraphSection]):
     @property
     def tests(self) -> pd.DataFrame:
         """A row for each statistic, as `graph_controls` gives."""
-        return controls_table(self._section.graph.tests)
+        return controls_table(self._section.graph.tests, self._section.graph.observed)
 
 
 def graph_geometry(

@@ -19,7 +19,8 @@ def measure_graph(
     """The record, and a table with every measure of every edge."""
     graph = named.graph
     columns = tables.every_measure(graph, graph.edges, alpha, threads)
-    test = controls.against_rewiring(graph, alpha, replicates, seed, threads)
+    tested = controls.against_rewiring(graph, alpha, replicates, seed, threads)
+    observed = tested.measured.observed
     kappa = columns["ollivier"]
     names = [str(named.other_names.get(node, node)) for node in named.names]
 
@@ -32,6 +33,11 @@ def measure_graph(
         "weights": graph.weights is not None,
         "directions": graph.directed,
     }
+    keeps = {
+        "sides": tested.null.is_two_sided,
+        "mutual": tested.null.has_mutual_pairs,
+        "amounts": has["lengths"] or has["weights"],
+    }
     record = GraphControls(
         source=source,
         reading=list(filter(None, named.listed.notes.for_the_page)),
@@ -40,11 +46,14 @@ def measure_graph(
         alpha=alpha,
         masses="exponential" if graph.exponential else "even",
         has=[name for name, is_given in has.items() if is_given],
-        tests=controls.rank_tests(test),
+        tests=tested.tests,
+        observed={name: float(np.asarray(observed[name])) for name in tested.tests},
+        obstacle=tested.obstacle,
+        null_keeps=[name for name, is_kept in keeps.items() if is_kept],
         bins=HISTOGRAM_EDGES,
         histograms={
-            "observed": np.asarray(test.observed["histogram"]),
-            "null": np.asarray(test.null["histogram"]),
+            "observed": np.asarray(observed["histogram"]),
+            "null": np.asarray(tested.measured.null["histogram"]),
         },
         most_negative=list(map(listed, ascending[:LISTED_EDGES])),
         most_positive=list(map(listed, ascending[::-1][:LISTED_EDGES])),

@@ -41,3 +41,7 @@ class GraphControls(Record):
     most_positive: list[NamedEdge]
     drawing: Drawing
     reading: list[str] = field(default_factory=list)  # notes on how the file was read
+    observed: dict[str, float] = field(default_factory=dict)  # each statistic, tested or not
+    obstacle: str | None = None  # why it cannot be tested: "tree" or "few graphs"
+    # Beyond degrees: its two "sides", its "mutual" pairs, and how its "amounts" follow degrees.
+    null_keeps: list[str] = field(default_factory=list)

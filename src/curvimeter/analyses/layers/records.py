@@ -8,6 +8,7 @@ from curvimeter.io.records import File, Record
 # Of a layer's hidden states: intrinsic dimension, Ollivier–Ricci curvature and Gromov's δ.
 CLOUD_MEASURES = "dimension", "ollivier", "delta"
 CONTROLS = "untrained", "shuffled"  # the model with random weights, and the text shuffled
+ORDER_MARGIN = 0.5  # degrees by which word order must do more than it does under smoothing
 LAYERS_TABLE = File("layers", "results/layers.csv")
 
 
@@ -22,3 +23,10 @@ class LayerRecord(Record):
     unit_count: int
     rows: list[dict[str, float]]  # those of `layers.csv`
     reading: list[str] = field(default_factory=list)  # notes on how the source was read
+    # The layers in which word order straightens the path; None if that cannot be tested.
+    by_word_order: list[int] | None = None
+    straightest: list[int] = field(default_factory=list)  # the one that turns least, and its ties
+    peak: int | None = None  # of dimension, if one layer stands out
+    peak_was_tested: bool = False
+    weights: int = 0  # how many the model has
+    is_barely_trained: bool = False

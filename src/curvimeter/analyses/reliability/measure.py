@@ -7,7 +7,7 @@ from curvimeter.analyses.reliability.records import Calibration
 from curvimeter.errors import InputError
 from curvimeter.stats.calibration import bin_index, expected_calibration_error
 from curvimeter.stats.forecasts import forecasts_of
-from curvimeter.stats.reliability import brier_with_interval, ece_with_interval
+from curvimeter.stats.reliability import brier_with_interval, ece_with_interval, overconfidence
 
 
 def measure_calibration(
@@ -35,6 +35,7 @@ def measure_calibration(
         brier=brier,
         brier_low=brier_low,
         brier_high=brier_high,
+        overconfidence=overconfidence(scores, outcomes, group),
         accuracy=float(outcomes.mean()),
         confidence=float(scores.mean()),
         predictions=len(scores),

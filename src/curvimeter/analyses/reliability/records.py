@@ -4,9 +4,13 @@ ECE is the expected calibration error. Each `_low` and `_high` bound an interval
 """
 
 from dataclasses import field
+from typing import TYPE_CHECKING
 
 from curvimeter.analyses.reliability.parameters import IN_RELIABILITY
 from curvimeter.io.records import File, Record
+
+if TYPE_CHECKING:
+    from curvimeter.stats.bootstrap import Estimate
 
 
 class Calibration(Record):
@@ -25,4 +29,5 @@ class Calibration(Record):
     groups: int  # independent sets of predictions, such as documents
     bins: int
     reliability: dict[str, list[float]]  # by filled bin: confidence, accuracy, count and error
+    overconfidence: "Estimate | None" = None  # confidence less accuracy, with a 97.5% interval
     reading: list[str] = field(default_factory=list)  # notes on how the file was read

@@ -32,7 +32,8 @@ class UncertaintyGeometry(Result[SoftmaxSection]):
         """The `median` over states, with its 95% interval from `low` to `high`.
 
         Rows are by direction, `sectional` or `along_text`, and then by what the median is of: the
-        `model`, a null, or their difference on the same states, such as `model_minus_dealt`.
+        `model`, a null, the model on that null's states (`model_beside_dealt`), or the difference
+        of the last two (`model_minus_dealt`).
         """
         return self._section.medians()
 
@@ -62,7 +63,8 @@ def uncertainty_geometry(
     predictions, and `null_states` of them are paired with each of the `nulls`, at equal entropy.
 
     With `claims`, it also tests whether curvature detects errors, ambiguous words, and text of an
-    `other` domain, which is Python code by default.
+    `other` domain, which is Python code by default, and measures curvature among the leading
+    directions.
 
     The same texts, tokenizer, `states`, `window` and `seed` give the same states whatever the
     weights. So to follow training cheaply, call it with `nulls=["dealt"]` and `claims=False`.

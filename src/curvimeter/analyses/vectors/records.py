@@ -48,10 +48,12 @@ class Resolution(TypedDict):
     tangent_dimension: int  # of the surface that is fitted to each patch
     points_needed: int | None  # set if there were too few to fit patches
     patch: int | None  # points in a patch
+    fills: NotRequired[bool]  # the patches have every dimension that the points span
     margin: float  # a curvature within ± this counts as flat
     false_alarms: dict[str, int]  # by rung: how many of its 39 draws got the same curved verdict
     # At `patch` and at twice that size. Each has `curvature`, its interval `low` to `high`, and
-    # the patches' `noise`, `cross_noise` and `squared_radius`.
+    # the patches' `noise`, `cross_noise` and `squared_radius`. `positive` and `negative` are the
+    # shares of patches beyond the margin.
     fits: list[dict[str, float]]
     # A check on made-up clouds as noisy as the data, by their true curvature: "positive", "flat"
     # or "negative". Each has the keys of a fit, and the `verdict` that it got.
@@ -95,6 +97,7 @@ class MeasuredVectors(Record):
     # Neighbours are often equally far, as on a grid. `dimension` then comes from how their number
     # grows with distance, and not from ratios of distances.
     tied: bool = False
+    of_a_toy: bool = False  # they are the embeddings of a very small model
     source: str = ""  # the file or model; empty for vectors passed in Python
     reading: list[str] = field(default_factory=list)  # notes on how the file was read
     revisions: dict[str, str] = field(default_factory=dict)  # hub commits, by name

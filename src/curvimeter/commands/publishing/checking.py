@@ -18,7 +18,7 @@ from curvimeter.study.reproduction import (
 )
 
 _RECORDS = ".json", ".csv", ".parquet", ".npz"
-_AGREEING = Outcome.IDENTICAL, Outcome.ROUNDING, Outcome.SPREAD
+_AGREEING = Outcome.IDENTICAL, Outcome.PARTLY_PULLED, Outcome.ROUNDING, Outcome.SPREAD
 
 
 def check_against(given: str) -> tuple[list[str], bool]:
@@ -63,10 +63,8 @@ def _answer(compared: Sequence[Compared]) -> str:
             f"Not reproduced in full: {counts[Outcome.UNCOMPARED]} {of_all} could not be compared."
         )
     if not agreeing:
-        return (
-            "Nothing was computed here in full: every result rests on pulled copies of the source."
-        )
-    if counts[Outcome.PULLED]:
+        return "Nothing was computed here: every result is a pulled copy, and matches its source."
+    if counts[Outcome.PULLED] or counts[Outcome.PARTLY_PULLED]:
         return (
             f"Reproduced, as far as it was computed here: {agreeing} {of_all}. No verdict differs."
         )

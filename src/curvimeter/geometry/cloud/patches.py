@@ -14,6 +14,7 @@ from curvimeter.geometry.cloud.points import Points, gram
 ANCHORS, MIN_PATCHES = 32, 6
 POINTS_A_TERM, MIN_PATCH, MAX_PATCH = 3, 24, 256
 SPECTRUM_PATCH, GAP = 128, 3
+MARGIN = 0.25  # of K · R², which is 4 for the whole 2-sphere
 
 
 class Fit(NamedTuple):
@@ -27,6 +28,9 @@ class Fit(NamedTuple):
     noise: float
     cross_noise: float
     squared_radius: float
+    # The shares of patches beyond the margin, on either side.
+    positive: float
+    negative: float
 
 
 def least_patch(dimension: int) -> int:
@@ -42,7 +46,7 @@ def patch_size(count: int, dimension: int) -> int | None:
 def tangent_dimension(points: Points, stream: np.random.Generator) -> int | None:
     """The place of the first clear gap in the variances of a patch, if there is one."""
     size = min(SPECTRUM_PATCH, max(MIN_PATCH, len(points) // 16))
-    variances = np.linalg.eigvalsh(_patches(points, size, stream))[:, ::-1].clip(0)
+    variances = np.linalg.eigvalsh(patch_products(points, size, stream))[:, ::-1].clip(0)
     typical = np.median(variances / variances[:, :1], axis=0)[: size // 2]
     gaps = np.flatnonzero(typical[:-1] > GAP * typical[1:])
     return int(gaps[0]) + 1 if len(gaps) else None
@@ -50,7 +54,7 @@ def tangent_dimension(points: Points, stream: np.random.Generator) -> int | None
 
 def fit_patches(points: Points, dimension: int, size: int, stream: np.random.Generator) -> Fit:
     """Fit a quadric to each of some random patches, and give their median curvature."""
-    inner = _patches(points, size, stream)
+    inner = patch_products(points, size, stream)
     variances, axes = np.linalg.eigh(inner)
     variances = variances[:, -dimension:].clip(0)
     squared_radius = variances.sum(axis=1) / size
@@ -76,11 +80,13 @@ def fit_patches(points: Points, dimension: int, size: int, stream: np.random.Gen
     # The 95% interval of a median, counting only as many patches as need not overlap.
     reach = 0.98 / np.sqrt(min(ANCHORS, len(points) / size))
     middle, low, high = np.quantile(values, [0.5, 0.5 - reach, 0.5 + reach]).round(6) + 0.0
-    return Fit(middle, low, high, *np.median([noise, cross, squared_radius], axis=1))
+    noise, cross, squared_radius = np.median([noise, cross, squared_radius], axis=1)
+    signs = (values > MARGIN).mean(), (values < -MARGIN).mean()
+    return Fit(middle, low, high, noise, cross, squared_radius, *signs)
 
 
-def _patches(points: Points, size: int, stream: np.random.Generator) -> np.ndarray:
+def patch_products(points: Points, size: int, stream: np.random.Generator) -> np.ndarray:
     """`[ANCHORS, size, size]`: inner products among the points nearest to each random anchor."""
-    apart = points.squared(stream.choice(len(points), ANCHORS, replace=False), slice(None))
+    apart = points.squared(stream.choice(len(points), ANCHORS, len(points) < ANCHORS), slice(None))
     patches = np.argpartition(apart, size - 1)[:, :size]
     return gram(np.array([points.squared(patch, patch) for patch in patches]))

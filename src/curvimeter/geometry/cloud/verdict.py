@@ -6,17 +6,30 @@ from typing import Literal
 
 import numpy as np
 
-from curvimeter.geometry.cloud import patches
-from curvimeter.geometry.cloud.patches import Fit, fit_patches
+from curvimeter.geometry.cloud import patches, shapes
+from curvimeter.geometry.cloud.patches import MARGIN, Fit, fit_patches
 from curvimeter.geometry.cloud.planted import Planted
 from curvimeter.geometry.cloud.points import Points
 from curvimeter.stats.nulls import LEVEL
 from curvimeter.stats.verdicts import Verdict
 
-MARGIN = 0.25  # of K · R², which is 4 for the whole 2-sphere
 SCALES_AGREE = 4 / 3  # the most by which a true curvature changes when patches double
+MIXED = 1 / 8  # this share of patches with the opposite sign denies a verdict
 PLANTINGS = 3
-Obstacle = Literal["line", "dimension", "points", "tangent", "noise", "interval", "scale", "null"]
+Obstacle = Literal[
+    "ties",
+    "line",
+    "dimension",
+    "tangent",
+    "points",
+    "not euclidean",
+    "fills",
+    "noise",
+    "interval",
+    "scale",
+    "mixed",
+    "null",
+]
 SIGNS: dict[Verdict, int] = {"positive": 1, "flat": 0, "negative": -1}
 
 
@@ -31,6 +44,7 @@ class Judgement:
     planted: dict[str, list[dict[str, float | str]]] = field(default_factory=dict)
     false_alarms: dict[str, int] = field(default_factory=dict)  # by null, for a curved verdict
     margin: float = MARGIN
+    fills: bool = False  # the patches have every dimension that the points span
 
     def repeats_on(self, points: Points, stream: np.random.Generator) -> bool:
         """Whether other points, treated alike, get the same verdict."""
@@ -54,18 +68,30 @@ def judge(points: Points, dimension: float, seed: int) -> Judgement:
     stream = np.random.default_rng([seed, 1])
     count = len(points)
     dimension = np.nan_to_num(dimension, nan=1)
+    if shapes.all_tie(points, stream):
+        return Judgement(0, obstacle="ties")
+    span = shapes.span(points, stream)
+    if span > 1 and shapes.is_a_tree(points, stream):
+        return Judgement(0, verdict="tree")
     gap = patches.tangent_dimension(points, stream)
-    tangent = gap or max(round(dimension), 1)
+    # Too wide a tangent space is that of what holds the data, as a sphere holds a flat torus.
+    # TwoNN reads low by up to a sixth.
+    has_tangent = gap is not None and gap <= 1.2 * dimension + 0.2
+    tangent = gap if gap and has_tangent else max(round(dimension), 1)
     if tangent < 2:
         return Judgement(tangent, obstacle="line" if dimension < 1.5 else "tangent")
+    least = patches.least_patch(tangent)
+    if least > patches.MAX_PATCH:
+        return Judgement(tangent, obstacle="dimension")
+    if not has_tangent:
+        return Judgement(tangent, obstacle="tangent")
     size = patches.patch_size(count, tangent)
     if size is None:
-        least = patches.least_patch(tangent)
-        return Judgement(
-            tangent,
-            obstacle="dimension" if least > patches.MAX_PATCH else "points",
-            points_needed=2 * patches.MIN_PATCHES * least,
-        )
+        return Judgement(tangent, obstacle="points", points_needed=2 * patches.MIN_PATCHES * least)
+    if not shapes.is_locally_euclidean(points, tangent, size, stream):
+        return Judgement(tangent, obstacle="not euclidean")
+    if tangent == span and shapes.is_hollow(points, stream):
+        return Judgement(tangent, obstacle="fills", fills=True)
     fits = _two_scales(points, tangent, size, stream)
     judgement = Judgement(tangent, patch=size, fits=[fit._asdict() for fit in fits])
     for truth, sign in SIGNS.items():
@@ -74,10 +100,8 @@ def judge(points: Points, dimension: float, seed: int) -> Judgement:
             small, large = _planted(sign, count, tangent, size, fits[0], stream)
             judgement.planted[truth].append({**small._asdict(), "verdict": _rule(small, large)[0]})
     judgement.verdict, judgement.obstacle = _rule(*fits)
-    # Too wide a tangent space is that of what holds the data, as a sphere holds a flat torus.
-    if not gap or gap > 1.25 * dimension + 0.5:
-        judgement.verdict, judgement.obstacle = "unresolved", "tangent"
-    elif not _told_apart(judgement):
+    judgement.fills = tangent == span
+    if not _told_apart(judgement):
         judgement.verdict, judgement.obstacle = "unresolved", "noise"
     return judgement
 
@@ -118,4 +142,7 @@ def _rule(small: Fit, large: Fit) -> tuple[Verdict, Obstacle | None]:
         return "unresolved", "interval"
     if not 1 / SCALES_AGREE < small.curvature / large.curvature < SCALES_AGREE:
         return "unresolved", "scale"
+    opposite = small.negative + large.negative if low > 0 else small.positive + large.positive
+    if opposite / 2 >= MIXED:
+        return "unresolved", "mixed"
     return ("positive" if low > 0 else "negative"), None

@@ -146,15 +146,16 @@ def graph_controls(
     """A graph against random ones with its degrees: by statistic, `observed`, `null` and `p`.
 
     `null` is the mean of the replicates, `low` to `high` holds 95% of them, and `p` is two-sided.
-    The null keeps in- and out-degrees, and deals the lengths and weights to its edges at random.
+    The null keeps degrees, two sides, mutual pairs, and how lengths and weights follow degrees.
+    For a tree, or degrees that allow too few graphs, all but `observed` is NaN.
     `mean` is that of κ, and `gap` its mean inside Louvain's communities less that between them.
     """
     from curvimeter.geometry.graph import controls
 
     counts = whole_number("replicates", replicates, 39), whole_number("seed", seed, 0)
     source = prepared(graph, alpha, length, weight, directed, masses)
-    test = controls.against_rewiring(source.graph, float(alpha), *counts, thread_count(threads))
-    return controls.controls_table(controls.rank_tests(test))
+    tested = controls.against_rewiring(source.graph, float(alpha), *counts, thread_count(threads))
+    return controls.controls_table(tested.tests, tested.measured.observed)
 
 
 def prepared(

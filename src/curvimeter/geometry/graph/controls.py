@@ -1,16 +1,16 @@
 """Graphs with no language in them, and one procedure that measures real and null graphs alike."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from curvimeter.geometry.graph import summaries
 from curvimeter.geometry.graph.communities import compiled_communities
 from curvimeter.geometry.graph.measures import edge_measures
-from curvimeter.geometry.graph.rewiring import rewire
+from curvimeter.geometry.graph.null_graphs import NullGraphs, is_a_tree
 from curvimeter.geometry.graph.structure import Graph
-from curvimeter.stats.nulls import NullTest, RankTests, Statistics, null_test
+from curvimeter.stats.nulls import NullTest, RankTests, Statistics, is_too_coarse, null_test
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,28 +83,49 @@ class Procedure:
         return statistics
 
 
+class AgainstRewiring(NamedTuple):
+    measured: NullTest
+    tests: RankTests  # all None if there is an obstacle
+    null: NullGraphs
+    obstacle: Literal["tree", "few graphs"] | None  # why it cannot be tested
+
+
 def against_rewiring(
     graph: Graph, alpha: float, replicates: int, seed: int, threads: int
-) -> NullTest:
+) -> AgainstRewiring:
     """The graph's statistics, and those of random graphs with its degrees."""
     graph_stream, *null_streams = np.random.default_rng(seed).spawn(replicates + 1)
     # With lengths or directions, several replicates at once would add up their memory.
     at_once = threads if graph.lengths is None and not graph.directed else 1
-    measure = Procedure(alpha, threads=threads // at_once).measure
-    return null_test(graph, measure, rewire, graph_stream, null_streams, at_once, "rewirings")
+    null = NullGraphs.of(graph)
+    measured = null_test(
+        graph,
+        statistic=Procedure(alpha, threads=threads // at_once).measure,
+        null=lambda _, stream: null.draw(stream),
+        subject_stream=graph_stream,
+        streams=null_streams,
+        threads=at_once,
+        label="rewirings",
+    )
+    tests = rank_tests(measured)
+    if graph.plain is graph and is_a_tree(graph):
+        return AgainstRewiring(measured, dict.fromkeys(tests), null, "tree")
+    if is_too_coarse(measured.observed["mean"], measured.null["mean"]):
+        return AgainstRewiring(measured, dict.fromkeys(tests), null, "few graphs")
+    return AgainstRewiring(measured, tests, null, None)
 
 
-def controls_table(tests: RankTests) -> "pd.DataFrame":
-    """A statistic that is undefined on the graph or its null has NaN."""
+def controls_table(tests: RankTests, observed: Statistics | None = None) -> "pd.DataFrame":
+    """A statistic that cannot be tested has NaN, but for any `observed` value."""
     import pandas as pd
 
     columns = ["observed", "null", "low", "high", "p"]
-    rows = {name: [np.nan] * len(columns) for name in tests}
+    rows = {name: [(observed or {}).get(name), *[np.nan] * 4] for name in tests}
     for name, test in tests.items():
         if test:
             low, high = test["null_interval"]
             rows[name] = [test["observed"], test["null_mean"], low, high, test["p_value"]]
-    return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("statistic")
+    return pd.DataFrame.from_dict(rows, "index", float, columns).rename_axis("statistic")
 
 
 def rank_tests(test: NullTest) -> RankTests:

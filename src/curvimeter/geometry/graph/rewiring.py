@@ -14,26 +14,46 @@ _AHEAD = 8  # steps, for which a large graph's memory is fetched in advance
 
 
 def rewire(graph: Graph, generator: np.random.Generator) -> Graph:
-    """A random simple graph with the same degree at every node, by double edge swaps.
+    """A random simple graph with the same degree at every node. It is for a plain graph.
 
-    In a directed graph that means both degrees. Each edge's length and weight are dealt, together,
-    to a new edge at random. A refused swap counts as a step, which keeps the result uniform.
+    `null_graphs.py` has the null of one with weights, lengths, directions or two sides.
     """
-    edges = np.array(graph.edges, np.int64, order="C")
+    assert graph.plain is graph
+    return replace(graph, edges=swapped(graph.edges, generator))
+
+
+def swapped(
+    pairs: np.ndarray,
+    generator: np.random.Generator,
+    kind: np.ndarray | None = None,
+    is_ordered: np.ndarray | None = None,
+) -> np.ndarray:
+    """The pairs after many double swaps, none of which joins two nodes twice, in either order.
+
+    A pair swaps only with one of its `kind`, and where it `is_ordered`, only second ends move.
+    A refused swap counts as a step, which keeps the result uniform.
+    """
+    edges = np.array(pairs, np.int64, order="C")
     table = np.empty(1 << (4 * len(edges)).bit_length(), np.int64)
     for _ in range(SWAPS_AN_EDGE):
         table.fill(_EMPTY)
+        # Twice an edge's number, plus the end that moves.
         draws = generator.integers(2 * len(edges), size=(len(edges), 2))
-        _swap(edges, graph.directed, draws, table)
-    if graph.lengths is not None or graph.weights is not None:
-        edges = generator.permutation(edges)
-    return replace(graph, edges=edges)
+        if kind is not None and kind.any():
+            for each in np.unique(kind):
+                members, needing = np.flatnonzero(kind == each), kind[draws[:, 0] >> 1] == each
+                partners = generator.choice(members, needing.sum())
+                draws[needing, 1] = 2 * partners + draws[needing, 1] % 2
+        if is_ordered is not None:
+            draws[:, 1] |= is_ordered[draws[:, 1] >> 1]
+        _swap(edges, draws, table)
+    return edges
 
 
 @inlined
-def _key(u: int, v: int, directed: bool) -> int:
-    """One integer for the edge from u to v, whose order counts only if it is directed."""
-    return u << 32 | v if directed or u < v else v << 32 | u
+def _key(u: int, v: int) -> int:
+    """One integer for the pair, in either order."""
+    return u << 32 | v if u < v else v << 32 | u
 
 
 @inlined
@@ -53,13 +73,13 @@ def _slot(table: np.ndarray, key: int) -> int:
 
 
 @inlined
-def _drawn(draws: np.ndarray, step: int, directed: bool) -> tuple[int, int, int]:
+def _drawn(draws: np.ndarray, step: int) -> tuple[int, int, int]:
     """The two edges drawn for this step, and the end of the second that moves."""
-    return draws[step, 0] >> 1, draws[step, 1] >> 1, 1 if directed else draws[step, 1] & 1
+    return draws[step, 0] >> 1, draws[step, 1] >> 1, draws[step, 1] & 1
 
 
 @compiled
-def _swap(edges: np.ndarray, directed: bool, draws: np.ndarray, table: np.ndarray) -> None:
+def _swap(edges: np.ndarray, draws: np.ndarray, table: np.ndarray) -> None:
     """For each draw, turn edges (a, b) and (c, d) into (a, d) and (c, b) if both are new.
 
     `table` comes empty, and serves as a hash set of the edges.
@@ -67,27 +87,27 @@ def _swap(edges: np.ndarray, directed: bool, draws: np.ndarray, table: np.ndarra
     last = len(edges) - 1
     for edge in range(len(edges)):
         soon = min(edge + 2 * _AHEAD, last)
-        prefetch(table, _home(table, _key(edges[soon, 0], edges[soon, 1], directed)))
-        key = _key(edges[edge, 0], edges[edge, 1], directed)
+        prefetch(table, _home(table, _key(edges[soon, 0], edges[soon, 1])))
+        key = _key(edges[edge, 0], edges[edge, 1])
         table[_slot(table, key)] = key
     for step in range(len(edges)):
-        first, second, side = _drawn(draws, min(step + 2 * _AHEAD, last), directed)
+        first, second, side = _drawn(draws, min(step + 2 * _AHEAD, last))
         prefetch(edges, 2 * first)
         prefetch(edges, 2 * second)
-        first, second, side = _drawn(draws, min(step + _AHEAD, last), directed)
+        first, second, side = _drawn(draws, min(step + _AHEAD, last))
         for u in edges[first, 0], edges[second, 1 - side]:
             for v in edges[first, 1], edges[second, side]:
-                prefetch(table, _home(table, _key(u, v, directed)))
-        first, second, side = _drawn(draws, step, directed)
+                prefetch(table, _home(table, _key(u, v)))
+        first, second, side = _drawn(draws, step)
         a, b = edges[first, 0], edges[first, 1]
         c, d = edges[second, 1 - side], edges[second, side]
-        key_ad, key_cb = _key(a, d, directed), _key(c, b, directed)
+        key_ad, key_cb = _key(a, d), _key(c, b)
         if a == d or c == b or first == second:
             continue
         if table[_slot(table, key_ad)] == key_ad or table[_slot(table, key_cb)] == key_cb:
             continue
-        table[_slot(table, _key(a, b, directed))] = _REMOVED
-        table[_slot(table, _key(c, d, directed))] = _REMOVED
+        table[_slot(table, _key(a, b))] = _REMOVED
+        table[_slot(table, _key(c, d))] = _REMOVED
         table[_slot(table, key_ad)] = key_ad
         table[_slot(table, key_cb)] = key_cb
         edges[first, 1], edges[second, side] = d, b

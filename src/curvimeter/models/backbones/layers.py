@@ -69,6 +69,16 @@ class LayerStack:
             )
         return cls(model.to(given.device))
 
+    @property
+    def weight_count(self) -> int:
+        return sum(parameter.numel() for parameter in self.model.parameters())
+
+    @torch.inference_mode()
+    def weight_spreads(self) -> dict[str, float]:
+        """By name, the standard deviation in the first rows of each matrix."""
+        matrices = (named for named in self.model.named_parameters() if named[1].ndim == 2)
+        return {name: float(matrix[:256].float().std(correction=0)) for name, matrix in matrices}
+
     @torch.inference_mode()
     def states(self, ids: list[int]) -> np.ndarray:
         """`[layers + 1, tokens, width]`, from the embeddings to the output after any final norm."""

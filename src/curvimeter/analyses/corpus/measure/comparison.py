@@ -91,6 +91,7 @@ def compare(corpora: Mapping[str, Tokenized], replicator: Replicator) -> Differe
     return Differences(
         tokens=tokens,
         min_count=params.graph.min_count,
+        splits=params.controls.half_splits,
         corpora=list(summaries.values()),
         rows=[
             difference(first, second, statistic)

@@ -7,6 +7,7 @@ from curvimeter.analyses.corpus.records.nulls import Rewired
 from curvimeter.analyses.corpus.records.token_graph import TokenGraph
 from curvimeter.geometry.graph.controls import Procedure, spread_sample
 from curvimeter.geometry.graph.measures import ollivier
+from curvimeter.geometry.graph.null_graphs import NullGraphs
 from curvimeter.geometry.graph.rewiring import rewire
 from curvimeter.geometry.graph.structure import Graph
 from curvimeter.stats.nulls import Statistics, Stream, gathered
@@ -16,13 +17,15 @@ def rewired_null(tokens: TokenGraph, replicator: Replicator) -> Rewired:
     """Its draws, and the real graph measured in the same way on all of its edges."""
     params = replicator.params
     domain = tokens.domain if (tokens.domain >= 0).any() else None
+    if params.curvature.weighted:
+        counted = replace(tokens.graph, weights=tokens.count.astype(float))
+        with_counts_dealt = NullGraphs.of(counted)
 
     def measure(graph: Graph, procedure: Procedure, stream: Stream) -> Statistics:
         statistics = dict(procedure.measure(graph, stream, domain))
         if params.curvature.weighted:  # last, so that the other statistics draw as without it
-            counts = tokens.count if graph is tokens.graph else stream.permutation(tokens.count)
-            with_counts = replace(graph, weights=counts.astype(float))
-            edges = graph.edges[spread_sample(graph, procedure.sample, stream)]
+            with_counts = counted if graph is tokens.graph else with_counts_dealt.draw(stream)
+            edges = with_counts.edges[spread_sample(with_counts, procedure.sample, stream)]
             kappa = ollivier(with_counts, edges, procedure.alpha, procedure.threads)
             statistics["weighted"] = kappa.mean()
         return statistics

@@ -9,22 +9,16 @@ from scipy.sparse import csr_array
 from curvimeter.analyses.corpus.measure.bigrams import EdgeRule
 from curvimeter.analyses.corpus.measure.counts import Counts
 from curvimeter.analyses.corpus.measure.replicates import Repeated, Replicator
+from curvimeter.analyses.corpus.records.growth import ON_THE_CURVE
 from curvimeter.analyses.corpus.records.sensitivity import Trial, Trials
-from curvimeter.geometry.graph.controls import spread_sample
-from curvimeter.geometry.graph.measures import edge_measures
 from curvimeter.geometry.graph.rewiring import rewire
-from curvimeter.geometry.graph.structure import Graph, graph_of_labels
+from curvimeter.geometry.graph.structure import graph_of_labels
 from curvimeter.stats.nulls import Stream
 
 
 def sensitivity_trials(bigrams: csr_array, counts: Counts, replicator: Replicator) -> Trials:
     """Each trial changes one setting of the rule for edges, and has one rewiring beside it."""
     params = replicator.params
-
-    def means(graph: Graph, stream: Stream) -> dict[str, float]:
-        edges = graph.edges[spread_sample(graph, params.controls.sampled_edges, stream)]
-        measures = edge_measures(graph, params.curvature.alpha, edges=edges)
-        return {name: values.mean() for name, values in measures.items()}
 
     def trial(key: str, value: Any, stream: Stream) -> Trial:
         rule = replace(EdgeRule.of(params.graph), **{key: value})
@@ -33,13 +27,16 @@ def sensitivity_trials(bigrams: csr_array, counts: Counts, replicator: Replicato
         if not len(pairs):
             return row
         _, graph = graph_of_labels(pairs)
-        observed = means(graph, stream)
+        observed = replicator.procedure.measure(graph, stream)
+        rewired = replicator.procedure.measure(rewire(graph, stream), stream)
+        both: dict[str, Any] = {"observed": observed, "rewired": rewired}
         return row | Trial(
             nodes=graph.nodes,
             mean_degree=graph.degrees.mean(),
-            dice=observed["dice"],
-            ollivier=observed["ollivier"],
-            one_rewiring=means(rewire(graph, stream), stream)["ollivier"],
+            dice=both["observed"]["dice"],
+            ollivier=both["observed"]["mean"],
+            one_rewiring=both["rewired"]["mean"],
+            values={name: {key: both[name][key] for key in ON_THE_CURVE} for name in both},
         )
 
     trials = {

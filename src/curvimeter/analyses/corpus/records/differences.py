@@ -35,6 +35,7 @@ class Differences(Record):
     min_count: int
     corpora: list[AtEqualSize]
     rows: list[Difference]
+    splits: int = 10  # into halves, which are the intervals' degrees of freedom
 
     @classmethod
     def empty(cls) -> Self:

@@ -5,8 +5,8 @@ from typing import Self, TypedDict
 from curvimeter.analyses.corpus.parameters import IN_CORPUS
 from curvimeter.io.records import File, Record
 
-# Mean curvature, and its mean inside communities less that between them.
-ON_THE_CURVE = "mean", "gap"
+# Mean curvature, the share of edges above 0, and the mean inside communities less that between.
+ON_THE_CURVE = "mean", "share_positive", "gap"
 
 
 class Size(TypedDict):

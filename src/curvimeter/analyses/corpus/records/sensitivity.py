@@ -17,6 +17,7 @@ class Trial(TypedDict, total=False):
     dice: float
     ollivier: float
     one_rewiring: float  # `ollivier` on one random graph with the same degrees
+    values: dict[str, dict[str, float | None]]  # `observed` and `rewired`, and then by statistic
 
 
 class Trials(Record):

@@ -14,7 +14,8 @@ from curvimeter.analyses.corpus.records.curvature import EDGES
 from curvimeter.analyses.corpus.records.graph import GRAPH
 from curvimeter.analyses.corpus.records.results import CorpusResults
 from curvimeter.analyses.corpus.records.token_graph import TokenGraph
-from curvimeter.analyses.corpus.section import figures, token_map, words
+from curvimeter.analyses.corpus.section import answer, figures, token_map, words
+from curvimeter.analyses.corpus.section.weighing import LEAST_EDGES, Weighed
 from curvimeter.geometry.graph.controls import controls_table
 from curvimeter.io.results import Json, read_parquet
 from curvimeter.pipeline.stored import Stored
@@ -28,9 +29,10 @@ from curvimeter.text.pydocs import caveats_for
 PLOTTED_WALKS = 8
 _IN_NUMBERS = (
     "beyond_degrees",
+    "share_positive",
+    "community_gap",
     "word_order",
     "within_documents",
-    "community_gap",
     "language_or_training",
 )
 _DICE = terms.Term(
@@ -56,6 +58,8 @@ class CorpusSection(Section):
     question = "Is language curved before any training?"
     template = Path(__file__).with_name("corpus.html.j2")
     terms = terms.TOKEN, terms.OLLIVIER, terms.DEGREE, terms.COMMUNITY, _DICE, _PMI, terms.EMBEDDING
+    statistics = GRAPH_STATISTICS
+    least_edges = LEAST_EDGES
 
     @classmethod
     def read(cls, stored: Stored) -> list[Self]:
@@ -81,6 +85,10 @@ class CorpusSection(Section):
     @cached_property
     def sentences(self) -> dict[str, str]:
         return words.sentences(self.results)
+
+    @cached_property
+    def weighed(self) -> dict[str, Weighed]:
+        return answer.weighed_of(self.results)
 
     @property
     def answers(self) -> list[str]:
@@ -144,8 +152,9 @@ class CorpusSection(Section):
                 figure_of([plots["embeddings"], gap], height=3.6)
             )
         if "growth" in plots:
-            gap = partial(figures.growth, results.growth, "gap")
-            drawn["growth"] = legend_below(figure_of([plots["growth"], gap]))
+            followed = results.growth[0]["values"]["observed"]
+            curves = [partial(figures.growth, results.growth, statistic) for statistic in followed]
+            drawn["growth"] = legend_below(figure_of(curves))
         return drawn
 
     def explorer(self) -> Json:
@@ -166,7 +175,8 @@ class CorpusSection(Section):
             for null, tests in results.controls.items()
         }
         rewired = results.controls["rewired"]
-        key_results["the gap against the rewired null"] = side_of_the_null(rewired["gap"])
+        for statistic, weighed in self.weighed.items():
+            key_results[answer.NAMES[statistic]] = "robust" if weighed.is_robust else "not robust"
         for statistic, interval in results.document_intervals.items():
             if statistic in GRAPH_STATISTICS and (test := rewired[statistic]):
                 estimate = Estimate(value=test["observed"], interval=interval)

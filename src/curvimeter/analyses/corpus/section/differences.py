@@ -1,6 +1,7 @@
 """Corpora side by side, as they are shown."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -10,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from curvimeter.analyses.corpus.records.differences import AtEqualSize, Difference, Differences
+from curvimeter.analyses.corpus.section import family
 from curvimeter.analyses.corpus.section.words import fragment_warning
 from curvimeter.geometry.graph.summaries import HISTOGRAM_EDGES
 from curvimeter.pipeline.stored import Stored
@@ -17,9 +19,18 @@ from curvimeter.report import terms
 from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import BLACK, GREY, KAPPA, colours, drawable, figure_of, legend_below
 from curvimeter.report.words import GRAPH_STATISTICS, listed, with_interval
-from curvimeter.stats.bootstrap import Estimate, side_of
+from curvimeter.stats.bootstrap import Estimate
 
 _BINS_MERGED = 3
+_NAMES = {
+    "mean": "mean curvature",
+    "share_positive": "the share of positive edges",
+    "intra": "curvature inside communities",
+    "inter": "curvature between communities",
+    "gap": "the community gap",
+    "dice": "the Dice score",
+    "forman": "Forman curvature",
+}
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,7 @@ class DifferencesSection(Section):
     question = "Do these corpora differ?"
     template = Path(__file__).with_name("differences.html.j2")
     terms = terms.TOKEN, terms.OLLIVIER, terms.DEGREE, terms.COMMUNITY, terms.FORMAN
-    statistics = GRAPH_STATISTICS
+    statistics = GRAPH_STATISTICS | {"dice": "Mean Dice score"}
 
     @classmethod
     def read(cls, stored: Stored) -> list[Self]:
@@ -48,25 +59,45 @@ class DifferencesSection(Section):
 
     @property
     def headline(self) -> str:
-        pairs = len(self._of_means)
-        differing = np.count_nonzero([side_of(self.estimate_of(row)) for row in self._of_means])
-        finding = "differs" if differing else "cannot be told apart"
-        if differing and pairs > 1:
-            finding += f" in {differing} of {pairs} pairs"
-        said = [f"At {self.differences.tokens:,} tokens each, mean curvature {finding}."]
+        said = [self._finding]
         for corpus in self.differences.corpora:
             said += _warnings(corpus)
         return " ".join(said)
 
+    @cached_property
+    def differing(self) -> list[Difference]:
+        return family.differing(self.differences)
+
+    @property
+    def _finding(self) -> str:
+        differences = self.differences
+        tests = int(np.isfinite(family.p_values(differences)).sum())
+        graphs = f"at {differences.tokens:,} tokens each, their graphs of neighbouring tokens"
+        if not tests:
+            return f"It cannot be tested: {graphs} are too small to give an interval."
+        if not self.differing:
+            return f"No difference is seen: {graphs} differ in none of {tests} comparisons."
+        said = f"Yes: {graphs} differ in {len(self.differing)} of {tests} comparisons."
+        if len(differences.corpora) > 2:
+            pairs = {(row["first"], row["second"]) for row in self.differing}
+            return f"{said} Those are in {len(pairs)} of {len(self._of_means)} pairs."
+        among = "is among" if self._of_means[0] in self.differing else "is not among"
+        return f"{said} Mean curvature {among} them."
+
     @property
     def answers(self) -> list[str]:
-        relations = {1: "is higher than", -1: "is lower than", 0: "cannot be told from that"}
         said = []
-        for row in self._of_means:
-            estimate = self.estimate_of(row)
+        for mean in self._of_means:
+            pair = mean["first"], mean["second"]
+            of_the_pair = [row for row in self.differing if (row["first"], row["second"]) == pair]
+            names = [_NAMES[row["statistic"]] for row in of_the_pair]
+            estimate = self.estimate_of(mean)
+            finding = f"They differ in {listed(names)}" if names else "They are not told apart"
+            if not (names or estimate["interval"]):
+                finding = "That cannot be tested"
             said.append(
-                f"Mean curvature in {row['first']} {relations[side_of(estimate)]} in "
-                f"{row['second']}: the difference is {with_interval(estimate, '+.3f')}."
+                f"Mean curvature in {pair[0]} less that in {pair[1]} is "
+                f"{with_interval(estimate, '+.3f')}. {finding}."
             )
         return said
 
@@ -76,8 +107,8 @@ class DifferencesSection(Section):
             f"{self.title} were cut to {self.differences.tokens:,} tokens each by drawing "
             "documents at random. Tokens were joined where a bigram occurred "
             f"{self.differences.min_count} times or more. The 95% interval of each difference "
-            "comes from complementary half samples, and is not corrected for the number of "
-            "comparisons."
+            "comes from complementary half samples. All differences were tested together, by "
+            "Holm's method."
         )
 
     def key_results(self) -> KeyResults:
@@ -85,11 +116,7 @@ class DifferencesSection(Section):
             "{statistic} of {first} less {second}".format_map(row): self.estimate_of(row)
             for row in self.differences.rows
         }
-        for row in self._of_means:
-            relation = {1: "higher", -1: "lower", 0: "not told apart"}[
-                side_of(self.estimate_of(row))
-            ]
-            key_results["mean curvature of {first} against {second}".format_map(row)] = relation
+        key_results["the verdict"] = "they differ" if self.differing else "not told apart"
         return key_results
 
     def table(self) -> pd.DataFrame:

@@ -21,7 +21,11 @@ from curvimeter.report.style import BLACK, BLUE, GREEN, GREY, KAPPA, ORANGE, dra
 
 NAMED_COMMUNITIES = 8
 BINS_MERGED = 2
-_STATISTICS = {"mean": "mean κ", "gap": "κ inside less κ between"}
+_STATISTICS = {
+    "mean": "mean κ",
+    "share_positive": "share with κ > 0",
+    "gap": "κ inside less κ between",
+}
 _SIDES = {"intra": "Inside communities", "inter": "Between communities"}
 _SHORTCUTS = {"dice": "Dice score", "centroid": "centroid attempt (cut at −3)"}
 _HISTOGRAMS: dict[str, dict[str, Any]] = {

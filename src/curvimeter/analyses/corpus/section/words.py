@@ -1,12 +1,14 @@
-"""Sentences that follow from a corpus's numbers. Each question has one primary statistic."""
+"""Sentences that follow from a corpus's numbers."""
 
 from curvimeter.analyses.corpus.records.embeddings import Compared, Space
 from curvimeter.analyses.corpus.records.results import CorpusResults
+from curvimeter.analyses.corpus.section.answer import answer
 from curvimeter.report.words import against, listed, on_the_ladder
-from curvimeter.stats.nulls import RankTest, RankTests
+from curvimeter.stats.nulls import RankTests
 
 FRAGMENT_SHARE = 0.1
 _MEAN = "Mean Ollivier curvature"
+_SHARE = "The share of positively curved edges"
 _GAP = "The gap between curvature inside and between"
 _NULLS = "degree-preserving rewiring", "a shuffle of all tokens", "a shuffle within documents"
 
@@ -17,13 +19,14 @@ def sentences(results: CorpusResults) -> dict[str, str]:
     said = {
         "beyond_degrees": against(_MEAN, rewired["mean"], "rewired graphs"),
         "word_order": against(_MEAN, results.controls["shuffled"].get("mean"), "shuffled texts"),
+        "share_positive": against(_SHARE, rewired.get("share_positive"), "rewired graphs"),
         "community_gap": against(f"{_GAP} communities", rewired["gap"], "rewired graphs"),
         "two_modes_by_communities": _modes(two_modes["communities"], rewired, "", "communities"),
     }
     if within := results.controls.get("within_documents"):
         said["within_documents"] = against(_MEAN, within["mean"], "texts shuffled within documents")
     if "weighted" in rewired:
-        dealt = "rewired graphs with the counts dealt at random"
+        dealt = "rewired graphs with the counts dealt among like edges"
         said["weighted"] = against(f"{_MEAN} with counts as masses", rewired["weighted"], dealt)
     if "domains" in two_modes:
         said["domain_gap"] = against(f"{_GAP} domains", rewired["domain_gap"], "rewired graphs")
@@ -36,18 +39,7 @@ def sentences(results: CorpusResults) -> dict[str, str]:
 
 
 def headline(results: CorpusResults) -> str:
-    test = results.controls["rewired"]["mean"]
-    if not test:
-        return "Its graph of word pairs is too small to test."
-    finding = "but so have random graphs with the same degrees"
-    if test["different"]:
-        side = "above" if test["difference"] > 0 else "below"
-        finding = (
-            f"{abs(test['difference']):.2g} {side} that of random graphs with the same degrees"
-        )
-    said = [f"Its graph of word pairs has a mean curvature of {test['observed']:+.3f}, {finding}."]
-    said += _changes_of_sign(results, test)
-    said += _word_order(results)
+    said = [answer(results)]
     if results.repeats:
         documents = results.corpus["documents"]
         said.append(f"Of its {documents:,} documents, {results.repeats:,} are repeats of others.")
@@ -79,36 +71,11 @@ def methods(results: CorpusResults) -> str:
         f"{results.nodes:,} nodes and {results.edges:,} edges. Exact Ollivier-Ricci curvature "
         f"(idleness {results.alpha:g}) was set by two-sided rank tests against "
         f"{test['replicates'] if test else 'the'} replicates each of "
-        f"{listed(_NULLS[: len(results.controls)])}{on_a_sample}. Communities were found by the "
+        f"{listed(_NULLS[: len(results.controls)])}{on_a_sample}. Its mean, share of positive "
+        "edges and community gap were tested together, with Holm's correction. Communities "
+        "were found by the "
         f"{str(communities['method']).title()} method at resolution {communities['resolution']:g}."
     )
-
-
-def _changes_of_sign(results: CorpusResults, test: RankTest) -> list[str]:
-    """What other settings of the graph would turn round."""
-    trials = [trial for trial in results.sensitivity if trial["edges"]]
-    differences = [trial["ollivier"] - trial["one_rewiring"] for trial in trials]
-    opposite_differences = sum(difference * test["difference"] < 0 for difference in differences)
-    opposite_curvatures = sum(trial["ollivier"] * test["observed"] < 0 for trial in trials)
-    of_all = f"of {len(trials)} sensitivity settings"
-    said = []
-    if opposite_differences and test["different"]:
-        said.append(f"That difference changes sign in {opposite_differences} {of_all}.")
-    if opposite_curvatures:
-        said.append(f"The curvature itself changes sign in {opposite_curvatures} {of_all}.")
-    return said
-
-
-def _word_order(results: CorpusResults) -> list[str]:
-    # Shuffling across documents removes topic too, so it alone cannot show that order matters.
-    within = results.controls.get("within_documents")
-    test = (within or results.controls["shuffled"]).get("mean")
-    if not test:
-        return []
-    if not test["different"]:
-        return ["Shuffled text cannot be told apart."]
-    subject = "Word order" if within else "Word order or topic"
-    return [f"{subject} matters: shuffled text has {test['null_mean']:+.3f}."]
 
 
 def _modes(has_two: bool | None, tests: RankTests, prefix: str, groups: str) -> str:

@@ -5,7 +5,7 @@ from curvimeter.analyses.corpus.records.graph import GRAPH
 from curvimeter.analyses.corpus.records.growth import Growth
 from curvimeter.analyses.corpus.records.positions import PMI
 from curvimeter.analyses.corpus.records.tokens import TOKENS, Vocabulary
-from curvimeter.pipeline.stage import Needs, Stage
+from curvimeter.pipeline.stage import Change, Needs, Stage
 
 
 def _needs(params: CorpusParams, name: str) -> Needs:
@@ -23,6 +23,9 @@ def _needs(params: CorpusParams, name: str) -> Needs:
     uses=[P.seed, P.curvature.alpha, P.communities, P.graph],
     needs=_needs,
     in_parts=True,
+    changes=[
+        Change("0.3.0", "it lacks the share of positive edges", lambda job: not job.needs.idle)
+    ],
 )
 def growth(work: Work) -> None:
     """The headline statistics and one draw of each null, on a half of the text, a quarter..."""

@@ -3,7 +3,7 @@ from functools import partial
 from curvimeter.analyses.corpus.parameters import CORPUS, FOR_A_NULL, P, Work, on_a_corpus
 from curvimeter.analyses.corpus.records.graph import GRAPH
 from curvimeter.analyses.corpus.records.nulls import Rewired
-from curvimeter.pipeline.stage import Stage
+from curvimeter.pipeline.stage import Change, Stage
 
 
 @Stage(
@@ -14,6 +14,13 @@ from curvimeter.pipeline.stage import Stage
     needs=partial(on_a_corpus, minutes=3, uses=[P.curvature.weighted, P.controls.sampled_edges]),
     counts=[P.controls.replicates],
     in_parts=True,
+    changes=[
+        Change(
+            "0.3.0",
+            "its null dealt the counts with no regard to degrees",
+            lambda job: job.params.curvature.weighted,
+        )
+    ],
 )
 def rewired(work: Work) -> None:
     """The null that keeps every degree, and the real graph measured in the same way."""

@@ -16,7 +16,7 @@ from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
 from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import BLUE, KAPPA, SIGNED_LINES, drawable, figure_of, legend_below
-from curvimeter.report.words import GRAPH_STATISTICS, against, listed, side_of_the_null
+from curvimeter.report.words import GRAPH_STATISTICS, against, apart, listed, side_of_the_null
 from curvimeter.stats.bootstrap import Estimate
 
 NAMED_NODES = 40
@@ -25,6 +25,17 @@ _USES = {
     "weights": "its weights as strengths",
     "lengths": "its lengths as distances",
     "directions": "its directions",
+}
+_OF_A_NODE = {"sides": "side", "mutual": "number of pairs that are joined both ways"}
+_MASSES = {
+    ("even", False): "even masses",
+    ("even", True): "masses in proportion to the weights",
+    ("exponential", False): "masses that fall exponentially with length",
+    ("exponential", True): "masses that follow the weights and fall exponentially with length",
+}
+_OBSTACLES = {
+    "tree": ": it is a tree, or several, and all trees with its degrees have one mean curvature",
+    "few graphs": ": rewiring that keeps its degrees gives too few values of its mean curvature",
 }
 
 
@@ -52,36 +63,46 @@ class GraphSection(Section):
 
     @property
     def headline(self) -> str:
-        test = self.graph.tests["mean"]
+        graph, test = self.graph, self.graph.tests["mean"]
         if not test:
-            return "It cannot be tested."
-        finding = "No: it cannot be told from"
+            return f"It cannot be tested{_OBSTACLES.get(graph.obstacle or '', '')}."
+        answer, relation = "No", "cannot be told from"
         if test["different"]:
-            side = "positively" if test["observed"] > test["null_interval"][1] else "negatively"
-            finding = f"Yes: it is more {side} curved than"
-        used = listed([_USES[name] for name in self.graph.has])
+            answer, relation = "Yes", "is more than" if test["difference"] > 0 else "is less than"
+        value, null = apart(test["observed"], test["null_mean"])
+        used = listed([_USES[name] for name in graph.has])
+        two_sided = " two-sided" * ("sides" in graph.null_keeps)
         return (
-            f"{finding} random graphs in which every node keeps its number of edges. "
+            f"{answer}: its mean curvature, {value}, {relation} that of random{two_sided} graphs "
+            f"in which every node keeps its number of edges, {null}. "
             f"This uses {used or 'no weights, lengths or directions'}."
         )
 
     @property
     def answers(self) -> list[str]:
-        tests, null = self.graph.tests, "rewired graphs"
+        graph, tests, null = self.graph, self.graph.tests, "rewired graphs"
+        if graph.obstacle:
+            return [f"Mean Ollivier curvature is {graph.observed['mean']:+.3f}."]
+        gap = "the gap between curvature inside and between communities"
         return [
             against("Mean Ollivier curvature", tests["mean"], null),
-            against("The gap between curvature inside and between communities", tests["gap"], null),
+            against(f"The answer rests on that alone. As a description, {gap}", tests["gap"], null),
             self._what_the_null_keeps,
         ]
 
     @property
     def methods(self) -> str:
         graph, test = self.graph, self.graph.tests["mean"]
+        masses = _MASSES[graph.masses, "weights" in graph.has]
+        computed = (
+            f"Exact Ollivier-Ricci curvature (idleness {graph.alpha:g}, {masses}) was computed on "
+            f"all {graph.edges:,} edges of {graph.source or 'the graph'}"
+        )
+        if not test:
+            return f"{computed}. It could not be tested against rewired graphs."
         return (
-            f"Exact Ollivier-Ricci curvature (idleness {graph.alpha:g}, {graph.masses} masses) was "
-            f"computed on all {graph.edges:,} edges of {graph.source or 'the graph'}, and set "
-            f"against {test['replicates'] if test else 'its'} rewired graphs by a two-sided rank "
-            f"test. {self._what_the_null_keeps}"
+            f"{computed}, and its mean was set against {test['replicates']} rewired graphs by a "
+            f"two-sided rank test. {self._what_the_null_keeps}"
         )
 
     def key_results(self) -> KeyResults:
@@ -106,14 +127,17 @@ class GraphSection(Section):
 
     @property
     def _what_the_null_keeps(self) -> str:
-        degrees = "in-degree and out-degree" if "directions" in self.graph.has else "degree"
-        amounts = listed([name for name in self.graph.has if name != "directions"])
+        graph = self.graph
+        amounts = listed([name for name in graph.has if name != "directions"])
+        kept = ["in-degree", "out-degree"] if "directions" in graph.has else ["degree"]
+        kept += [words for name, words in _OF_A_NODE.items() if name in graph.null_keeps]
+        said = f"A rewired graph keeps each node's {listed(kept)}"
         if not amounts:
-            return f"A rewired graph keeps each node's {degrees}, and nothing else."
-        return (
-            f"A rewired graph keeps each node's {degrees}, and the {amounts} as a set: they are "
-            "dealt to its edges at random, so no node keeps its own."
+            return f"{said}, and nothing else."
+        dealt = (
+            "edges whose ends have like degrees" if "amounts" in graph.null_keeps else "any edges"
         )
+        return f"{said}. The {amounts} are dealt at random among {dealt}."
 
     def _histogram(self, axes: Axes) -> None:
         bins = np.array(self.graph.bins)[::_BINS_MERGED]

@@ -36,7 +36,7 @@ def _file_of(entry: GraphEntry) -> GraphFile:
     writes=[GraphControls, GRAPH_EDGES],
     uses=[P.seed, P.graphs[GRAPHS.key]],
     needs=_needs,
-    changes=[Change("0.3.0", "it could misread the file")],
+    changes=[Change("0.3.0", "it could misread the file, and its null kept too little")],
 )
 def own_graph(work: Work) -> None:
     """A user's graph against random graphs with its degrees."""

@@ -55,6 +55,7 @@ def evaluate_branch(
             "backbone": model["backbone"],
             "precision": model["precision"],
             "window": model["window"],
+            "vocabulary": model["vocabulary"],
         },
         temperature=features["test"]["temperature"][0],
         test=scores.pop("test"),

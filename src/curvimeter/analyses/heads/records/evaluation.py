@@ -65,7 +65,7 @@ class Thresholds(TypedDict):
 class Evaluated(Record):
     file = File("evaluation", IN_BRANCH + "eval.json")
     metric: str
-    model: dict[str, object]  # the checkpoint's name, backbone, precision and window
+    model: dict[str, object]  # its name, backbone, precision, window and vocabulary
     temperature: float
     test: SplitScores
     shifted: dict[str, SplitScores]

@@ -76,6 +76,17 @@ class Trend(TypedDict):
     holds: bool
 
 
+class Twin(TypedDict):
+    """The exactly flat metric that gives the head's confidences, at held-out tokens."""
+
+    tokens: int
+    confidence_difference: float  # the largest
+    riemann: float  # the largest entry of its Riemann tensor
+    riemann_of_the_head: float
+    variation: float  # by the article's rule, which gives `published_verdict`
+    published_verdict: str
+
+
 class Probed(Record):
     file = File("probe", IN_BRANCH + "probe.json")
     metric: str
@@ -88,3 +99,4 @@ class Probed(Record):
     word_senses: dict[str, dict[str, Separation | None]]  # by file, then `word` or `sentence_end`
     density: dict[str, Trend]
     map: CurvatureMap
+    flat_twin: Twin | None = None  # for a metric that varies, and is seen only from an anchor

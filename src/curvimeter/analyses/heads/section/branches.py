@@ -18,6 +18,7 @@ from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
 from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import figure_of, legend_below
+from curvimeter.report.words import BARELY_TRAINED, listed, predicts_poorly
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.text.pydocs import caveats_for
 
@@ -28,6 +29,11 @@ PUBLISHED_CALIBRATION = {
     "AletheionLLM-v2": (0.0176, 0.1528, 0.3545, 49.42),
 }
 _STATISTICS = "ece", "ece_equal_mass", "mce", "brier", "brier_skill", "log_loss", "auroc"
+_BACKBONES = {
+    "frozen": "on the frozen model",
+    "finetune": "with the model fine-tuned",
+    "scratch": "with the model trained from scratch",
+}
 _TERMS = (
     terms.TOKEN,
     terms.LOGITS,
@@ -66,6 +72,11 @@ class Branch:
     @cached_property
     def of_the_evaluation(self) -> dict[str, str]:
         return words.evaluation_sentences(self.evaluation)
+
+    @property
+    def predicts_poorly(self) -> bool:
+        perplexity = self.evaluation.test["perplexity"]["value"]
+        return predicts_poorly(perplexity, self.evaluation.model.get("vocabulary"))
 
     def plots(self, name: str) -> dict[str, Plot]:
         return {
@@ -118,7 +129,11 @@ class HeadsSection(Section):
 
     @property
     def headline(self) -> str:
-        return words.headline(self._probes)
+        poor = [name for name, branch in self.branches.items() if branch.predicts_poorly]
+        said = words.headline(self._probes)
+        if poor and len(poor) < len(self.branches):
+            return f"For {listed(poor)}: {BARELY_TRAINED} {said}"
+        return f"{BARELY_TRAINED} {said}" if poor else said
 
     @property
     def answers(self) -> list[str]:
@@ -133,12 +148,19 @@ class HeadsSection(Section):
     def methods(self) -> str:
         model, test = self.first.evaluation.model, self.first.evaluation.test
         evidence = self.first.probe.curvature
+        backbones = {
+            name: branch.evaluation.model["backbone"] for name, branch in self.branches.items()
+        }
+        heads = "; ".join(f"{name}, {_BACKBONES[str(kind)]}" for name, kind in backbones.items())
+        twins = [name for name, branch in self.branches.items() if branch.probe.flat_twin]
+        of_twins = f" A flat twin was built for {listed(twins)}." if twins else ""
         return (
-            f"Heads with a learned metric ({', '.join(self.branches)}) were fitted on "
+            f"Heads with a learned metric ({heads}) were fitted on "
             f"{model['name']} in {model['precision']}, with windows of {model['window']} tokens. "
             f"Each one's Riemann tensor was measured at {evidence['tokens']:,} held-out tokens, "
             f"over {len(evidence['sizes'])} seeds and {len(evidence['null']['sizes'])} fits to "
-            f"flat data. Calibration was scored on {test['predictions']:,} predictions, with 95% "
+            f"flat data.{of_twins} Calibration was scored on the first seed, over "
+            f"{test['predictions']:,} predictions, with 95% "
             f"intervals from a bootstrap over {test['documents']:,} documents; that of ECE allows "
             "for its bias."
         )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from curvimeter.analyses.heads.records.evaluation import Evaluated
-from curvimeter.analyses.heads.records.probe import Probed, Separation, Trend
+from curvimeter.analyses.heads.records.probe import Probed, Separation, Trend, Twin
 from curvimeter.report.words import listed, with_interval
 from curvimeter.stats.bootstrap import Estimate, agreed_side, side_of
 from curvimeter.stats.verdicts import Decision
@@ -16,10 +16,7 @@ _FAILURES = {
     "seeds_agree": "the seeds disagree",
 }
 _WAYS_FORWARD = {
-    "above_null": (
-        "The loss does not fix this metric. More text.train_tokens may lower the ceiling, and the "
-        "model's own metric (softmax in params.yaml) needs no fit."
-    ),
+    "above_null": "The model's own metric (softmax in params.yaml) needs no fit.",
     "seeds_agree": "More heads.steps or text.train_tokens may bring the seeds together.",
     "above_margin": "More heads.seeds would narrow the interval.",
 }
@@ -30,6 +27,11 @@ def headline(probes: Mapping[str, Probed]) -> str:
     for name, probe in probes.items():
         if probe.metric in _FLAT_BY_CONSTRUCTION:
             constant.append(name)
+        elif probe.flat_twin:
+            said.append(
+                f"{name} cannot be tested: its loss cannot tell curved from flat, since an exactly "
+                "flat metric gives the same confidences."
+            )
         else:
             said.append(f"{name} is {probe.verdict}{_caveat(probe)}.")
     if constant:
@@ -58,7 +60,7 @@ def evaluation_sentences(evaluation: Evaluated) -> dict[str, str]:
     best = sum(side_of(shift["curvature_minus_best_rival"]) > 0 for shift in shifts)
     change = evaluation.thresholds["local_minus_global"]
     outcome = {-1: "beat", 0: "cannot be told from", 1: "do worse than"}[side_of(change)]
-    return {
+    said = {
         "calibration": f"Its Brier score, {brier}, is {softmax} and {mlp}.",
         "detection": (
             f"Curvature detects shifted text above chance in {detected} of {len(shifts)} sets "
@@ -73,10 +75,17 @@ def evaluation_sentences(evaluation: Evaluated) -> dict[str, str]:
             f"{with_interval(change, '+.4f')}."
         ),
     }
+    if change["interval"] is None:
+        cause = "cannot be tested, since the test text is one document."
+        said["calibration"] = f"Its Brier score is {brier}. How that compares with others' {cause}"
+        said["detection"] = f"Whether curvature detects shifted text {cause}"
+        said["thresholds"] = f"Whether local thresholds are better {cause}"
+    return said
 
 
 def probe_sentences(probe: Probed) -> dict[str, str]:
-    said = {"verdict": verdict_sentence(probe.curvature)}
+    twin = probe.flat_twin
+    said = {"verdict": _of_the_twin(twin) if twin else verdict_sentence(probe.curvature)}
     if random := probe.curvature.get("random_logits"):
         said["random_logits"] = (
             f"Its scalar curvature {'differs' if random['different'] else 'is no different'} from "
@@ -115,11 +124,23 @@ def verdict_sentence(decision: Decision) -> str:
     return f"Undetermined, because {reasons}: {measured}, and {null}. {way_forward}"
 
 
+def _of_the_twin(twin: Twin) -> str:
+    return (
+        "Undetermined, and no amount of data could decide it. Its flat twin gives the same "
+        f"confidence at {twin['tokens']} held-out tokens, to within "
+        f"{twin['confidence_difference']:.0e}. The twin's Riemann tensor is at most "
+        f"{twin['riemann']:.0e}, where the head's reaches {twin['riemann_of_the_head']:.2g}. The "
+        f"article's rule calls the flat twin {twin['published_verdict']}."
+    )
+
+
 def _caveat(probe: Probed) -> str:
     """What the headline must add to a verdict, as a clause."""
     evidence, random = probe.curvature, probe.curvature.get("random_logits")
     if probe.verdict == "curved" and random and not random["different"]:
         return ", but random logits look the same"
+    if probe.verdict == "curved" and random and abs(random["scalar"]) > evidence["flat_margin"]:
+        return ", as it also is, differently, for random logits"
     if probe.verdict == "undetermined" and not evidence["criteria"]["above_null"]:
         return ", since heads fitted to flat data can bend as much"
     if probe.verdict == "flat" and evidence["null"]["ceiling"] > evidence["flat_margin"]:
@@ -141,6 +162,8 @@ def _senses(file: str, separation: Separation) -> str:
     gain = side_of(separation["metric_minus_diagonal"])
     relation = {1: "above", 0: "no different from", -1: "below"}[gain]
     are_apart = learned["p_value"] <= 0.05 and side_of(learned["ratio"], 1) > 0
+    if learned["ratio"]["interval"] is None:
+        return f"Whether senses lie apart cannot be tested on the {file} sentences, of one word."
     further = "further" if are_apart else "not clearly further"
     return (
         f"In the {file} sentences, two senses lie {further} apart than two contexts of one sense: "

@@ -3,7 +3,7 @@ from curvimeter.analyses.heads.records.features import FEATURES
 from curvimeter.analyses.heads.records.probe import Probed
 from curvimeter.analyses.heads.records.training import CHECKPOINT, TRAINED_FEATURES
 from curvimeter.analyses.heads.records.windows import Splits
-from curvimeter.pipeline.stage import Needs, Stage
+from curvimeter.pipeline.stage import Change, Needs, Stage
 
 
 @Stage(
@@ -12,6 +12,13 @@ from curvimeter.pipeline.stage import Needs, Stage
     writes=[Probed],
     uses=[P.seed, P.evaluation, P.probes],
     needs=Needs(mem_mb=4000, runtime=60, seconds=9),
+    changes=[
+        Change(
+            "0.3.0",
+            "its verdict took no account of the flat twin",
+            lambda job: job.params.branches[job.keys[BRANCH.name]].metric == "position_dependent",
+        )
+    ],
 )
 def probe(work: Work) -> None:
     """The flat-or-curved verdict, the published diagnostics, and the probes."""

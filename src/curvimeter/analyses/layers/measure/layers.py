@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from curvimeter.analyses.layers.measure.rows import MODEL, layer_rows
+from curvimeter.analyses.layers.measure.columns import MODEL
+from curvimeter.analyses.layers.measure.peak import dimensions
+from curvimeter.analyses.layers.measure.rows import cloud_rows, whole_and_halves
 from curvimeter.analyses.layers.measure.states import LayerStates
+from curvimeter.analyses.layers.measure.straightening import straightening
 from curvimeter.analyses.layers.parameters import Layers
 from curvimeter.analyses.layers.records import LayerRecord
 from curvimeter.models.backbones.given import GivenModel
@@ -11,6 +14,7 @@ from curvimeter.models.backbones.layers import LayerStack
 from curvimeter.text.passages import independent_units, sample_places
 from curvimeter.text.sources import Source
 from curvimeter.text.tokenizing import end_tokens, start_tokens
+from curvimeter.threads import serial_blas
 from curvimeter.toolkit.passages import passages_of
 
 
@@ -26,13 +30,21 @@ def measure_layers(
     texts = [passage.ids for passage in passages]
     shuffled = [ids[:opening] + stream.permutation(ids[opening:]).tolist() for ids in texts]
     runs = {
-        MODEL: LayerStates.of(stack, texts, ending, places, model.label),
-        "shuffled": LayerStates.of(stack, shuffled, ending, places, "shuffled"),
+        MODEL: LayerStates.of(stack.states, texts, ending, places, model.label),
+        "shuffled": LayerStates.of(stack.states, shuffled, ending, places, "shuffled"),
     }
+    weights, spreads = stack.weight_count, stack.weight_spreads()
     del stack  # so that memory never holds two models
     untrained = LayerStack.untrained(model, seed)
-    runs["untrained"] = LayerStates.of(untrained, texts, ending, places, "untrained")
+    runs["untrained"] = LayerStates.of(untrained.states, texts, ending, places, "untrained")
     units, name_of_units = independent_units(passages)
+    subsets = whole_and_halves(units, places, seed)
+    tokens = np.array([texts[passage][position] for passage, position in places])
+    with serial_blas():
+        clouds = cloud_rows(runs, subsets, seed, threads)
+        by_layer = dimensions(runs[MODEL].states, tokens, subsets, seed, threads)
+        turning = straightening(runs, units, seed)
+    rows = zip(clouds, turning.rows, by_layer.rows, strict=True)
     # Two checkpoints of one model differ only in their revision.
     checkpoint = f"@{settings.revision}" if settings.revision else ""
     commits = {name + checkpoint: commit for name, commit in model.revisions.items()}
@@ -45,5 +57,21 @@ def measure_layers(
         tokens=sum(map(len, texts)),
         units=name_of_units,
         unit_count=len(set(units)),
-        rows=layer_rows(runs, units, places, seed, threads),
+        rows=[
+            of_clouds | of_turning | of_dimension for of_clouds, of_turning, of_dimension in rows
+        ],
+        by_word_order=turning.by_word_order,
+        straightest=turning.straightest,
+        peak=by_layer.peak,
+        peak_was_tested=by_layer.can_be_tested,
+        weights=weights,
+        is_barely_trained=_are_alike(spreads, untrained.weight_spreads()),
     )
+
+
+def _are_alike(trained: dict[str, float], untrained: dict[str, float]) -> bool:
+    """Whether the usual matrix has its first spread to within 5%. Training multiplies it."""
+    ratios = [
+        trained[name] / spread for name, spread in untrained.items() if spread and name in trained
+    ]
+    return bool(ratios and np.median(np.abs(np.subtract(ratios, 1))) < 0.05)

@@ -1,42 +1,47 @@
 """One pass of a model over passages, keeping each layer's turning angles and a few states."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from curvimeter.models.backbones.layers import LayerStack
 from curvimeter.progress import progress
 
 _STILL = 1e-6  # a step this small beside its state is a repeated token, and has no direction
+# Shares of the previous embedding, to add to each one.
+MIXINGS = np.array([0, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1], np.float32)
 
 
 @dataclass(frozen=True)
 class LayerStates:
     states: np.ndarray  # [layers, places, width]
     angles: np.ndarray  # [passages, 2, layers]: their sum in degrees, and their number
+    smoothed_angles: np.ndarray  # the same for layer 0 under each of MIXINGS
 
     @classmethod
     def of(
         cls,
-        stack: LayerStack,
+        states_of: Callable[[list[int]], np.ndarray],
         passages: Sequence[list[int]],
         ending: list[int],
         places: np.ndarray,
         label: str,
     ) -> Self:
         """`places` is `[n, 2]`, a passage and a position. `ending` is read, and not measured."""
-        kept, angles = None, []
+        kept, angles, smoothed_angles = None, [], []
         for number, ids in enumerate(progress(passages, label)):
-            states = stack.states(ids + ending)[:, : len(ids)]
+            states = states_of(ids + ending)[:, : len(ids)]
             angles.append(turning_sums(states[:, 1:]))  # position 0 dwarfs the rest
+            embedded = states[0, 1:]
+            smoothed = embedded[1:] + MIXINGS[:, None, None] * embedded[:-1]
+            smoothed_angles.append(turning_sums(smoothed))
             if kept is None:
                 kept = np.empty((len(states), len(places), states.shape[2]), np.float32)
             in_this_passage = places[:, 0] == number
             kept[:, in_this_passage] = states[:, places[in_this_passage, 1]]
         assert kept is not None
-        return cls(kept, np.array(angles))
+        return cls(kept, np.array(angles), np.array(smoothed_angles))
 
 
 def turning_sums(states: np.ndarray) -> np.ndarray:

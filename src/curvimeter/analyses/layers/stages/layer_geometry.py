@@ -18,7 +18,7 @@ def _needs(params: LayersParams, name: str) -> Needs:
     writes=[LayerRecord],
     uses=[P.seed, P.layers[LAYERS.key], P.model.precision, P.threads.model],
     needs=_needs,
-    changes=[Change("0.3.0", "it could lose or shift a layer")],
+    changes=[Change("0.3.0", "it could lose or shift a layer, and had too few controls")],
 )
 def layer_geometry(work: Work) -> None:
     """Dimension, curvature, δ and turning angle by layer, against no training and no word order."""

@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from curvimeter.analyses.reliability.records import Calibration
+from curvimeter.analyses.reliability.section import words
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
 from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import BLUE, GREY, figure_of, legend_below
-from curvimeter.report.words import with_interval
 from curvimeter.stats.bootstrap import Estimate
 
 
@@ -37,45 +37,20 @@ class ReliabilitySection(Section):
 
     @property
     def headline(self) -> str:
-        scores = self.scores
-        if scores.ece_low > 0:
-            return (
-                f"No: confidence is off by {scores.ece:.1%} on average, which chance does not "
-                f"explain. Mean confidence is {scores.confidence:.1%}, and accuracy is "
-                f"{scores.accuracy:.1%}."
-            )
-        return (
-            f"As far as {scores.predictions:,} predictions can show: an average error of up to "
-            f"{scores.ece_high:.1%} would go unseen."
-        )
+        return words.headline(self.scores)
 
     @property
     def answers(self) -> list[str]:
-        scores = self.scores
-        ece = Estimate(value=scores.ece, interval=[scores.ece_low, scores.ece_high])
-        brier = Estimate(value=scores.brier, interval=[scores.brier_low, scores.brier_high])
-        return [
-            f"ECE is {with_interval(ece, '.4f')}. A perfectly calibrated predictor would show "
-            f"{scores.ece_floor:.4f} here.",
-            f"The Brier score is {with_interval(brier, '.4f')}.",
-        ]
+        return words.answers(self.scores)
 
     @property
     def methods(self) -> str:
-        scores = self.scores
-        where = f" in {scores.source}" if scores.source else ""
-        is_grouped = scores.groups < scores.predictions
-        units = f"{scores.groups:,} groups" if is_grouped else "the predictions"
-        return (
-            f"Calibration of {scores.predictions:,} predictions{where} was measured by ECE in "
-            f"{scores.bins} equal-width bins. Its 95% interval allows for the upward bias of "
-            f"binning, by a multiplier bootstrap over {units}."
-        )
+        return words.methods(self.scores)
 
     def key_results(self) -> KeyResults:
         scores = self.scores
         return {
-            "the verdict": "not calibrated" if scores.ece_low > 0 else "no error is seen",
+            "the verdict": words.finding(scores),
             "ECE": Estimate(value=scores.ece, interval=[scores.ece_low, scores.ece_high]),
             "Brier": Estimate(value=scores.brier, interval=[scores.brier_low, scores.brier_high]),
         }

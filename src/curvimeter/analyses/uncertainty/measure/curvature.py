@@ -8,15 +8,21 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import entr, softmax
 
+from curvimeter.analyses.uncertainty.measure.planes import unrelated_steps
+from curvimeter.analyses.uncertainty.records.states import UNRELATED
 from curvimeter.geometry.riemann.softmax.family import STATES_AT_ONCE, Family, Probabilities
 from curvimeter.threads import blocks
 
-_COLUMNS = {"plane": "along_text", "plane_error": "along_text_error"}
 _LOG_SHARPNESS = 30
 
 
-def measure(family: Family, hidden: np.ndarray, seed: int, label: str) -> pd.DataFrame:
-    """Each state's prediction and curvature. `tail` is the mass beyond its top r + 1 tokens."""
+def measure(
+    family: Family, hidden: np.ndarray, seed: int, label: str, units: np.ndarray | None = None
+) -> pd.DataFrame:
+    """Each state's prediction and curvature. `tail` is the mass beyond its top r + 1 tokens.
+
+    With `units`, which number the documents, each state also gets a plane from unrelated text.
+    """
 
     def probabilities(chosen: slice) -> np.ndarray:
         return family.probabilities(hidden[chosen, -1])
@@ -33,16 +39,32 @@ def measure(family: Family, hidden: np.ndarray, seed: int, label: str) -> pd.Dat
         )
 
     summaries = pd.concat(map(summary, blocks(len(hidden), STATES_AT_ONCE)), ignore_index=True)
-    return summaries.join(curvature(family, probabilities, hidden, seed, label))
+    return summaries.join(curvature(family, probabilities, hidden, seed, label, units))
 
 
 def curvature(
-    family: Family, probabilities: Probabilities, hidden: np.ndarray, seed: int, label: str
+    family: Family,
+    probabilities: Probabilities,
+    hidden: np.ndarray,
+    seed: int,
+    label: str,
+    units: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """Over all planes, and in that of the state's last two steps, which knows no later token."""
-    last_two_steps = np.diff(hidden, axis=1)
-    table = family.curvature(probabilities, len(hidden), last_two_steps, seed, label)
-    return table.rename(columns=_COLUMNS)
+    planes = {"along_text": np.diff(hidden, axis=1)}
+    if units is not None:
+        planes[f"{UNRELATED}_along_text"] = unrelated_steps(hidden, units, seed)
+    table = family.curvature(probabilities, len(hidden), planes, seed, label)
+    return table.drop(columns=f"{UNRELATED}_along_text_error", errors="ignore")
+
+
+def perplexity(family: Family, hidden: np.ndarray, next_ids: np.ndarray) -> float:
+    """Over the states whose next token the family can predict."""
+    losses = []
+    for chosen in blocks(len(hidden), STATES_AT_ONCE):
+        is_next = family.tokens == next_ids[chosen, None]
+        losses.append(-np.log(family.probabilities(hidden[chosen, -1])[is_next].clip(1e-30)))
+    return float(np.exp(np.concatenate(losses).mean()))
 
 
 def dealt(family: Family, hidden: np.ndarray, stream: np.random.Generator) -> Probabilities:

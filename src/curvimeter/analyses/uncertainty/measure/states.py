@@ -9,6 +9,7 @@ import pandas as pd
 
 from curvimeter.analyses.uncertainty.measure import curvature
 from curvimeter.analyses.uncertainty.measure.places import Places, ambiguous_and_plain
+from curvimeter.analyses.uncertainty.measure.planes import by_leading_directions
 from curvimeter.analyses.uncertainty.records.states import DIRECTIONS, NULLS, SoftmaxRun
 from curvimeter.analyses.uncertainty.records.tables import Tables
 from curvimeter.errors import located
@@ -36,7 +37,7 @@ class Plan:
     window: int
     seed: int
     nulls: Collection[str] = NULLS
-    claims: bool = True  # whether to measure the other domains, the ambiguous words and a passage
+    claims: bool = True  # other domains, ambiguous words, leading directions, a passage
 
 
 def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables, SoftmaxRun]:
@@ -54,7 +55,11 @@ def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables,
     tables = {}
     for name, places in sets.items():
         table = places.described(model.tokenizer)
-        table = table.join(curvature.measure(family, hidden[name], plan.seed, name))
+        units = table.unit.to_numpy() if name == "text" and plan.nulls else None
+        table = table.join(curvature.measure(family, hidden[name], plan.seed, name, units))
+        if name == "text":
+            run.vocabulary = len(family.tokens)
+            run.perplexity = curvature.perplexity(family, hidden[name], table.next_id.to_numpy())
         predicted = table.pop("predicted_id")
         table.insert(5, "predicted", token_texts(model.tokenizer, predicted))
         table.insert(6, "correct", predicted == table.pop("next_id"))
@@ -63,6 +68,9 @@ def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables,
     others = pd.concat(tables or {"": states[:0]}, names=["set"]).reset_index(0)
 
     chosen = np.sort(stream.permutation(len(states))[: plan.null_states])
+    if plan.nulls and plan.claims:
+        leading = by_leading_directions(family, hidden["text"][chosen], plan.seed)
+        states = states.join(leading.set_axis(chosen))
     nulls = _nulls_of_the_output_layer(family, hidden["text"][chosen], plan, stream)
     del family
     if "untrained" in plan.nulls:

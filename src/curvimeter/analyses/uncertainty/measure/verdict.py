@@ -8,13 +8,23 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from curvimeter.analyses.uncertainty.records.states import DIRECTIONS, NULLS
+from curvimeter.analyses.uncertainty.records.states import DIRECTIONS, LEADING, NULLS, UNRELATED
 from curvimeter.analyses.uncertainty.records.verdict import AgainstNull, Curvature, SoftmaxVerdict
 from curvimeter.stats.added_value import AddedValue, added_auroc
-from curvimeter.stats.bootstrap import Estimate, median_of, side_of
+from curvimeter.stats.bootstrap import (
+    MIN_DOCUMENTS,
+    DocumentBootstrap,
+    Estimate,
+    estimate,
+    median_of,
+    side_of,
+)
 from curvimeter.stats.verdicts import Verdict
 
 FLAT_MARGIN = 0.01  # a twenty-fifth of the simplex's curvature
+MOST_LOST = (
+    0.1  # of a null's states. It fails at the surest predictions, which are the most curved.
+)
 BASELINES = {"entropy": ["entropy"], "probabilities": ["entropy", "confidence", "tail"]}
 
 
@@ -22,13 +32,17 @@ def verdict_on(
     states: pd.DataFrame, others: pd.DataFrame | None, resamples: int, seed: int
 ) -> SoftmaxVerdict:
     """Against the nulls that `states` has. Without `others`, no claim is tested."""
-    nulls = [null for null in NULLS if f"{null}_sectional" in states]
+    curvature = {}
+    for column in DIRECTIONS:
+        nulls = [null for null in (*NULLS, UNRELATED) if f"{null}_{column}" in states]
+        curvature[column] = judge(states, column, nulls, resamples, seed)
     return SoftmaxVerdict(
         states=len(states),
         flagged=states.sectional.isna().sum(),
         dimension=states.dimension[0],
         units=states.unit.nunique(),
-        curvature={column: judge(states, column, nulls, resamples, seed) for column in DIRECTIONS},
+        curvature=curvature,
+        leading=_by_leading_directions(states, resamples, seed),
         claims={} if others is None else claims(states, others, resamples, seed),
     )
 
@@ -39,25 +53,14 @@ def judge(
     """The median of one column with its verdict, and the same paired with each null."""
     observed = states[column]
 
-    def median(values: pd.Series) -> Estimate:
-        return median_of(values.to_numpy().round(9), states.unit.to_numpy(), resamples, seed)
-
-    def against(null: pd.Series) -> AgainstNull:
-        return {
-            "states": (observed - null).count(),
-            "median": median(null),
-            "difference": median(observed - null),
-            "share": median(null / observed),
-        }
-
-    middle = median(observed)
+    middle = _median(observed, states, resamples, seed)
     both_vary = min(observed.round(9).nunique(), states.entropy.nunique()) > 1
     return {
         "verdict": _verdict(middle),
         "median": middle,
         "deciles": observed.quantile([0.1, 0.9]).tolist(),
         "entropy_correlation": observed.corr(states.entropy, "spearman") if both_vary else np.nan,
-        "nulls": {null: against(states[f"{null}_{column}"]) for null in nulls},
+        "nulls": {null: _against(states, column, null, resamples, seed) for null in nulls},
     }
 
 
@@ -87,6 +90,53 @@ def claims(
         name: {key: added(task, baseline) for key, baseline in BASELINES.items()}
         for name, task in tasks.items()
     }
+
+
+def _median(values: pd.Series, states: pd.DataFrame, resamples: int, seed: int) -> Estimate:
+    return median_of(values.to_numpy().round(9), states.unit.to_numpy(), resamples, seed)
+
+
+def _with_nulls(states: pd.DataFrame) -> pd.Series:
+    """Which states were given the costly nulls: those with a value under any of them."""
+    return states.filter(regex=f"^({'|'.join(NULLS)})_|^{LEADING}").notna().any(axis=1)
+
+
+@np.errstate(all="ignore")
+def _against(
+    states: pd.DataFrame, column: str, null: str, resamples: int, seed: int
+) -> AgainstNull:
+    """The two medians on the states that have both, and their paired difference and ratio."""
+    pairs = states[[column, f"{null}_{column}"]].dropna()
+    meant = states if null == UNRELATED else states[_with_nulls(states)]
+    lost = int(meant[column].count()) - len(pairs)
+    units = states.unit[pairs.index].to_numpy()
+    documents = len(set(units))
+    model = of_the_null = np.array([np.nan])
+    if len(pairs):
+        bootstrap = DocumentBootstrap(units, resamples if documents >= MIN_DOCUMENTS else 0, seed)
+        values = pairs.to_numpy().round(9)
+        medians = [
+            np.median(values.repeat(counts.astype(int), 0), 0) for counts in bootstrap.weights()
+        ]
+        model, of_the_null = np.transpose(medians)
+    kept = slice(1) if lost > MOST_LOST * (lost + len(pairs)) else slice(None)
+    return {
+        "states": len(pairs),
+        "lost": lost,
+        "model": estimate(model, documents),
+        "median": estimate(of_the_null, documents),
+        "difference": estimate((model - of_the_null)[kept], documents),
+        "share": estimate((of_the_null / model)[kept], documents),
+    }
+
+
+def _by_leading_directions(states: pd.DataFrame, resamples: int, seed: int) -> dict[str, Estimate]:
+    columns = {
+        name.removeprefix(LEADING): states[name] for name in states.filter(regex=f"^{LEADING}")
+    }
+    if columns:
+        columns[str(states.dimension[0])] = states.sectional.where(_with_nulls(states))
+    return {count: _median(values, states, resamples, seed) for count, values in columns.items()}
 
 
 def _verdict(median: Estimate) -> Verdict:

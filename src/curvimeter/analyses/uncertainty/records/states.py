@@ -13,6 +13,8 @@ TABLES = STATES, OTHER_STATES, CONTEXTS
 DIRECTIONS = "sectional", "along_text"  # over all planes, and in that of the last two steps
 # The same probabilities dealt to tokens at random, Gaussian output weights, and an untrained model.
 NULLS = "dealt", "gaussian", "untrained"
+UNRELATED = "unrelated"  # a null for the plane along the text alone: the steps of another document
+LEADING = "leading_"  # begins the column for planes among so many leading directions
 
 
 class SoftmaxRun(Record):
@@ -23,3 +25,5 @@ class SoftmaxRun(Record):
     sources: list[str]  # the text, and then each other domain
     units: str = "documents"  # what intervals resample, as numbered in the column `unit`
     reading: list[str] = field(default_factory=list)  # notes on how each source was read
+    perplexity: float | None = None  # at the text's states
+    vocabulary: int | None = None

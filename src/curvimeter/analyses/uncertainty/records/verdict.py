@@ -1,6 +1,7 @@
 """The curvature at a model's states (one for each prediction), set against their nulls."""
 
-from typing import TYPE_CHECKING, TypedDict
+from dataclasses import field
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from curvimeter.analyses.uncertainty.parameters import IN_SOFTMAX
 from curvimeter.io.records import File, Record
@@ -15,7 +16,10 @@ class AgainstNull(TypedDict):
     """Each state is paired with a null one of the same entropy."""
 
     states: int
+    lost: NotRequired[int]  # further states, at which the null alone could not be resolved
+    model: NotRequired["Estimate"]  # the model's median on the paired states
     median: "Estimate"  # the null's
+    # Of those two medians. With too many states lost, neither has an interval.
     difference: "Estimate"  # the model's less the null's
     share: "Estimate"  # the null's over the model's
 
@@ -37,3 +41,5 @@ class SoftmaxVerdict(Record):
     curvature: dict[str, Curvature]  # `sectional` (over all planes) and `along_text`
     # The AUROC that curvature adds: by what is detected, such as `errors`, and then by baseline.
     claims: dict[str, dict[str, "AddedValue | None"]]
+    # By k, the median in planes among the k leading directions. The last k is `dimension`.
+    leading: dict[str, "Estimate"] = field(default_factory=dict)

@@ -12,18 +12,32 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from curvimeter.analyses.uncertainty.records.passage import SoftmaxPassage
-from curvimeter.analyses.uncertainty.records.states import STATES, SoftmaxRun
+from curvimeter.analyses.uncertainty.records.states import STATES, UNRELATED, SoftmaxRun
 from curvimeter.analyses.uncertainty.records.verdict import SoftmaxVerdict
 from curvimeter.analyses.uncertainty.section import words
 from curvimeter.io.results import read_parquet
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
 from curvimeter.report.section import KeyResults, Plot, Section
-from curvimeter.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, figure_of, legend_below
+from curvimeter.report.style import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    VERMILION,
+    figure_of,
+    legend_below,
+)
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.text.pydocs import caveats_for
 
-_MARKS = {"dealt": (ORANGE, "s"), "gaussian": (GREEN, "^"), "untrained": (GREY, "x")}
+_MARKS = {
+    "dealt": (ORANGE, "s"),
+    "gaussian": (GREEN, "^"),
+    "untrained": (GREY, "x"),
+    UNRELATED: (VERMILION, "+"),
+}
 
 
 @dataclass(frozen=True)
@@ -60,7 +74,7 @@ class SoftmaxSection(Section):
 
     @property
     def headline(self) -> str:
-        return words.headline(self.verdict)
+        return words.headline(self.run, self.verdict)
 
     @property
     def answers(self) -> list[str]:
@@ -85,20 +99,27 @@ class SoftmaxSection(Section):
         for direction, curvature in self.verdict.curvature.items():
             rows[direction, "model"] = _with_ends(curvature["median"])
             for null, test in curvature["nulls"].items():
+                if "model" in test:
+                    rows[direction, f"model_beside_{null}"] = _with_ends(test["model"])
                 rows[direction, null] = _with_ends(test["median"])
                 rows[direction, f"model_minus_{null}"] = _with_ends(test["difference"])
         index = pd.MultiIndex.from_tuples(rows, names=["direction", "of"])
         return pd.DataFrame(rows.values(), index, ["median", "low", "high"], float)
 
     def plots(self) -> dict[str, Plot]:
-        return {
+        plots: dict[str, Plot] = {
             direction: partial(self._against_entropy, direction) for direction in words.DIRECTIONS
         }
+        return plots | {"leading": self._by_leading_directions} if self.verdict.leading else plots
 
     def figures(self) -> dict[str, Figure]:
-        figure = figure_of(list(self.plots().values()), height=3.8)
+        plots = self.plots()
+        figure = figure_of([plots[direction] for direction in words.DIRECTIONS], height=3.8)
         figure.axes[1].set_ylabel("")
-        return {"entropy": legend_below(figure)}
+        drawn = {"entropy": legend_below(figure)}
+        if "leading" in plots:
+            drawn["leading"] = legend_below(figure_of([plots["leading"]], width=8.4, height=3))
+        return drawn
 
     def caveats(self) -> list[str]:
         return caveats_for(self.run.sources)
@@ -106,6 +127,17 @@ class SoftmaxSection(Section):
     def metrics(self) -> dict[str, dict[str, object]]:
         by_direction = self.verdict.curvature.items()
         return {self.name: {key: curvature["median"]["value"] for key, curvature in by_direction}}
+
+    def _by_leading_directions(self, axes: Axes) -> None:
+        counts = list(map(int, self.verdict.leading))
+        median, low, high = np.array(list(map(_with_ends, self.verdict.leading.values())), float).T
+        axes.axhline(0.25, color=BLACK, lw=0.7, ls="--", label="The whole simplex, ¼")
+        axes.axhline(0, color=BLACK, lw=0.5)
+        axes.fill_between(counts, low, high, color=BLUE, alpha=0.2, lw=0)
+        axes.plot(counts, median, "o-", ms=4, color=BLUE, label="The model's median")
+        axes.set(xscale="log", xlabel="Leading directions", ylabel="Sectional curvature")
+        axes.set_xticks(counts, map(str, counts))
+        axes.minorticks_off()
 
     def _against_entropy(self, direction: str, axes: Axes) -> None:
         """A point for each state, with the nulls behind."""

@@ -1,8 +1,8 @@
 """Sentences that follow from the curvature of a model's own predictions."""
 
-from curvimeter.analyses.uncertainty.records.states import SoftmaxRun
-from curvimeter.analyses.uncertainty.records.verdict import Curvature, SoftmaxVerdict
-from curvimeter.report.words import listed, with_interval
+from curvimeter.analyses.uncertainty.records.states import UNRELATED, SoftmaxRun
+from curvimeter.analyses.uncertainty.records.verdict import AgainstNull, Curvature, SoftmaxVerdict
+from curvimeter.report.words import BARELY_TRAINED, listed, predicts_poorly, with_interval
 from curvimeter.stats.bootstrap import MIN_DOCUMENTS, side_of
 
 DIRECTIONS = {"sectional": "Over all planes", "along_text": "In the plane along the text"}
@@ -10,15 +10,12 @@ NULLS = {
     "dealt": "dealt probabilities",
     "gaussian": "Gaussian rows",
     "untrained": "the untrained model",
+    UNRELATED: "planes from unrelated text",
 }
 BASELINES = {"entropy": "entropy", "probabilities": "entropy, confidence and tail"}
 _SHAPES = {"positive": "curved like a sphere", "negative": "curved like a saddle", "flat": "flat"}
-_SET_AGAINST = {
-    0: "no null",
-    1: "one null of equal entropy",
-    2: "two nulls of equal entropy",
-    3: "three nulls of equal entropy",
-}
+DRAW_MARGIN, DRAW_SHARE = 0.02, 0.05  # the greater of the first, and that share of the null
+_LEADING = 10  # the number of directions that the headline speaks of
 
 
 def claim_name(key: str) -> str:
@@ -27,16 +24,22 @@ def claim_name(key: str) -> str:
     return key.replace("_", " ")
 
 
-def headline(verdict: SoftmaxVerdict) -> str:
-    overall, along = (
-        _SHAPES.get(verdict.curvature[direction]["verdict"], "of unresolved curvature")
-        for direction in DIRECTIONS
-    )
-    shape = (
-        f"{overall}, both overall and" if overall == along else f"{overall} overall, and {along}"
-    )
-    opening = f"Its predictions lie in a space that is {shape} along the text."
-    return " ".join([opening, *_what_the_nulls_show(verdict.curvature["sectional"])])
+def headline(run: SoftmaxRun, verdict: SoftmaxVerdict) -> str:
+    overall = verdict.curvature["sectional"]
+    said = [BARELY_TRAINED] if predicts_poorly(run.perplexity, run.vocabulary) else []
+    if overall["median"]["interval"] is None:
+        return " ".join([*said, "It cannot be tested: too few documents gave a usable state."])
+    shape = _SHAPES.get(overall["verdict"], "of unresolved curvature")
+    said.append(f"Over all directions, its predictions lie in a space that is {shape}.")
+    said += _what_the_nulls_show(overall)
+    leading = verdict.leading.get(str(_LEADING))
+    if leading and (side := side_of(leading)):
+        said.append(
+            f"In the {_LEADING} directions that change a prediction most, it is "
+            f"{_SHAPES['positive' if side > 0 else 'negative']} ({leading['value']:+.2f}, where "
+            "the space of all distributions has +0.25)."
+        )
+    return " ".join([*said, *_along_the_text(verdict.curvature["along_text"])])
 
 
 def answers(verdict: SoftmaxVerdict) -> list[str]:
@@ -45,28 +48,85 @@ def answers(verdict: SoftmaxVerdict) -> list[str]:
 
 
 def methods(run: SoftmaxRun, verdict: SoftmaxVerdict) -> str:
-    nulls = _SET_AGAINST[len(verdict.curvature["sectional"]["nulls"])]
-    return (
+    said = (
         f"The sectional curvature of the Fisher metric of {run.model}'s softmax ({run.precision}, "
         f"{verdict.dimension:,} dimensions) was measured at {verdict.states:,} states of "
-        f"{run.sources[0]}. Medians were set against {nulls}, with 95% intervals from a bootstrap "
-        f"over {verdict.units:,} {run.units}."
+        f"{run.sources[0]}."
     )
+    if nulls := verdict.curvature["along_text"]["nulls"]:
+        names = listed(
+            [f"{NULLS[null]} ({test['states']:,} states)" for null, test in nulls.items()]
+        )
+        said += f" Medians were set against {names}, at equal entropy."
+    if verdict.curvature["sectional"]["median"]["interval"]:
+        said += f" The 95% intervals are from a bootstrap over {verdict.units:,} {run.units}."
+    return said
+
+
+def adds(verdict: SoftmaxVerdict, claim: str, baseline: str) -> bool:
+    test = verdict.claims[claim][baseline]
+    return bool(test and side_of(test["added"]) > 0)
+
+
+def side_against(null: str, test: AgainstNull) -> int:
+    """+1 if the model lies above the null, −1 if below, and 0 if they cannot be told apart.
+
+    Random weights are drawn once, and two draws differ by more than an interval over documents
+    allows. So a difference from them must also pass a margin.
+    """
+    margin = 0.0
+    if null in ("untrained", "gaussian") and _is_tested(test):
+        margin = max(DRAW_MARGIN, DRAW_SHARE * abs(test["median"]["value"]))
+    if side_of(test["difference"], margin) > 0:
+        return 1
+    return -1 if side_of(test["difference"], -margin) < 0 else 0
+
+
+def _is_tested(test: AgainstNull) -> bool:
+    return test["difference"]["interval"] is not None
 
 
 def _what_the_nulls_show(curvature: Curvature) -> list[str]:
-    nulls = curvature["nulls"]
+    nulls, said = curvature["nulls"], []
     if not nulls:
-        return ["No null was measured, and every softmax is curved, so this alone says little."]
-    is_curved = curvature["verdict"] in ("positive", "negative")
-    if not (is_curved and "dealt" in nulls and nulls["dealt"]["share"]["interval"]):
+        return ["No null was measured, and nearly every softmax is curved, so that says little."]
+    if curvature["verdict"] not in ("positive", "negative"):
         return []
-    share = nulls["dealt"]["share"]["value"]
-    opening = "But the" if share >= 0.5 else "The"
-    said = f"{opening} same probabilities, dealt to tokens at random, show {share:.0%} of the first"
-    if "untrained" in nulls and not side_of(nulls["untrained"]["difference"]):
-        said += ", and an untrained model cannot be told apart"
-    return [f"{said}."]
+    if "dealt" in nulls and _is_tested(dealt := nulls["dealt"]):
+        share = dealt["share"]["value"]
+        remains = f"{share:.0%} of that remains"
+        if not side_of(dealt["difference"]):
+            remains = "it cannot be told from what remains"
+        elif share > 1:
+            remains = "it is stronger still"
+        elif share <= 0:
+            remains = "it changes sign"
+        sentence = f"{remains} when the probabilities are shuffled among the words"
+        reflects = ", so it mostly reflects how confident the model is" * (share >= 0.5)
+        said.append(f"{sentence[0].upper()}{sentence[1:]}{reflects}.")
+    if untrained := nulls.get("untrained"):
+        if not _is_tested(untrained):
+            said.append("Against an untrained model it cannot be tested.")
+        elif side_against("untrained", untrained):
+            said.append("It differs from an untrained model of equal confidence.")
+        else:
+            said.append("An untrained model of equal confidence cannot be told apart.")
+    return said
+
+
+def _along_the_text(curvature: Curvature) -> list[str]:
+    test = curvature["nulls"].get(UNRELATED)
+    if not test:
+        return []
+    opening = "The plane along the text"
+    if not _is_tested(test):
+        return [f"{opening} cannot be tested against those of unrelated text."]
+    if not (side := side_of(test["difference"])):
+        return [f"{opening} cannot be told from those of unrelated text."]
+    return [
+        f"{opening} has {abs(test['difference']['value']):.2g} {'more' if side > 0 else 'less'} "
+        f"curvature than those of unrelated text, which have {test['median']['value']:+.2f}."
+    ]
 
 
 def _of_a_direction(curvature: Curvature, direction: str) -> str:
@@ -77,33 +137,43 @@ def _of_a_direction(curvature: Curvature, direction: str) -> str:
             f"{said} An interval needs states from {MIN_DOCUMENTS} documents or passages, so "
             "measure more states, or add text."
         )
+    dealt = curvature["nulls"].get("dealt")
     if curvature["verdict"] == "unresolved":
         said += " More states would narrow it."
-    elif curvature["verdict"] != "flat" and "dealt" in curvature["nulls"]:
-        share = with_interval(curvature["nulls"]["dealt"]["share"], ".0%")
-        said += f" The same probabilities, dealt to tokens at random, show {share} of that."
-    by_side: dict[int, list[str]] = {-1: [], 1: [], 0: []}
+    elif curvature["verdict"] != "flat" and dealt and "model" in dealt and _is_tested(dealt):
+        said += (
+            f" On the {dealt['states']} states that have the null it is "
+            f"{dealt['model']['value']:+.3f}, and with their probabilities dealt to tokens at "
+            f"random {dealt['median']['value']:+.3f}, or {with_interval(dealt['share'], '.0%')}."
+        )
+    by_relation: dict[str, list[str]] = {}
     for null, test in curvature["nulls"].items():
-        if test["difference"]["interval"]:
-            by_side[side_of(test["difference"])].append(NULLS[null])
-    relations = {-1: "lies below", 1: "lies above", 0: "cannot be told from"}
-    parts = [f"{relations[side]} {listed(names)}" for side, names in by_side.items() if names]
-    return f"{said} At equal entropy it {', and '.join(parts)}." if parts else said
+        relation = "cannot be tested against"
+        if _is_tested(test):
+            side = side_against(null, test)
+            relation = {-1: "lies below", 1: "lies above", 0: "cannot be told from"}[side]
+        by_relation.setdefault(relation, []).append(NULLS[null])
+    parts = [f"{relation} {listed(names)}" for relation, names in by_relation.items()]
+    return f"{said} At equal entropy it {'; and '.join(parts)}." if parts else said
 
 
 def _of_the_claims(verdict: SoftmaxVerdict) -> list[str]:
     said = []
     for key, by_baseline in verdict.claims.items():
-        over_entropy, over_all = by_baseline["entropy"], by_baseline["probabilities"]
-        if not (over_entropy and over_all):
-            said.append(f"Too few documents show whether it detects {claim_name(key)}.")
+        over_entropy = by_baseline["entropy"]
+        if not (over_entropy and by_baseline["probabilities"]):
+            said.append(
+                f"Whether it detects {claim_name(key)} cannot be tested on so few documents."
+            )
             continue
-        adds = side_of(over_entropy["added"]) > 0
+        finding = "adds" if adds(verdict, key, "entropy") else "adds nothing clear"
         sentence = (
-            f"In detecting {claim_name(key)} it {'adds' if adds else 'adds nothing clear'} to "
-            f"entropy: {with_interval(over_entropy['added'], '+.3f')} AUROC"
+            f"In detecting {claim_name(key)} it {finding} to entropy: "
+            f"{with_interval(over_entropy['added'], '+.3f')} AUROC"
         )
-        if adds and side_of(over_all["added"]) <= 0:
+        if adds(verdict, key, "entropy") and not adds(verdict, key, "probabilities"):
             sentence += ", but nothing clear once confidence and tail are known"
+        if over_entropy.get("floored"):
+            sentence += " (an AUROC below chance counts as 0.5)"
         said.append(f"{sentence}.")
     return said

@@ -9,7 +9,7 @@ _TOKENS_A_STATE = 300  # predicting this many takes about as long as measuring o
 
 def _needs(params: UncertaintyParams, name: str) -> Needs:
     entry = params.softmax[name]
-    states = 2 * entry.states + 3 * entry.null_states
+    states = 2 * entry.states + 5 * entry.null_states
     return reading_a_text(params, entry.model, entry.text, _TOKENS_A_STATE * states)
 
 
@@ -22,7 +22,7 @@ def _needs(params: UncertaintyParams, name: str) -> Needs:
     changes=[Change("0.3.0", "it holds a path of this machine", names_a_path)],
 )
 def softmax_states(work: Work) -> None:
-    """The curvature of a model's own predictions, state by state, beside three nulls."""
+    """The curvature of a model's own predictions, state by state, beside its nulls."""
     from curvimeter.analyses.uncertainty.measure.states import Plan, measure_states
     from curvimeter.analyses.uncertainty.records.tables import write_states
     from curvimeter.models.backbones.devices import best_device, claim_gpus

@@ -1,7 +1,7 @@
 from curvimeter.analyses.uncertainty.parameters import SOFTMAX, P, Work
 from curvimeter.analyses.uncertainty.records.states import OTHER_STATES, STATES
 from curvimeter.analyses.uncertainty.records.verdict import SoftmaxVerdict
-from curvimeter.pipeline.stage import Stage
+from curvimeter.pipeline.stage import Change, Stage
 
 
 @Stage(
@@ -9,6 +9,7 @@ from curvimeter.pipeline.stage import Stage
     reads=[STATES, OTHER_STATES],
     writes=[SoftmaxVerdict],
     uses=[P.seed, P.evaluation.resamples],
+    changes=[Change("0.3.0", "it set medians of different states side by side")],
 )
 def softmax_verdict(work: Work) -> None:
     """Set that curvature against its nulls, and test what it adds to entropy."""

@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from curvimeter.analyses.vectors.measure.labelled import group_figures, most_curved
+from curvimeter.analyses.vectors.measure.verdict import AgainstTheLadder
 from curvimeter.analyses.vectors.records import MeasuredVectors, Resolution
 from curvimeter.errors import InputError, whole_number
 from curvimeter.geometry.cloud import measures
@@ -14,18 +15,17 @@ from curvimeter.geometry.cloud.dimension import (
     across_scales,
     by_growth,
     has_ties,
-    intrinsic_dimension,
     two_nn,
 )
 from curvimeter.geometry.cloud.given import MIN_POINTS, Given, as_table, given_points, metric_of
-from curvimeter.geometry.cloud.ladder import ladder, matched_noise
+from curvimeter.geometry.cloud.ladder import matched_noise
 from curvimeter.geometry.cloud.neighbours import nearest
 from curvimeter.geometry.cloud.points import Distances, Vectors
-from curvimeter.geometry.cloud.verdict import SIGNS, Judgement, judge
+from curvimeter.geometry.cloud.verdict import Judgement
 from curvimeter.geometry.graph.measures import ollivier
 from curvimeter.io.notes import Notes
-from curvimeter.stats.nulls import MIN_REPLICATES, RankTests, Stream, null_test
-from curvimeter.threads import run_threaded, serial_blas
+from curvimeter.stats.nulls import RankTests, Stream, null_test
+from curvimeter.threads import serial_blas
 
 
 def measure_vectors(
@@ -119,37 +119,22 @@ def _against_the_ladder(
     points: Vectors | Distances, seed: int, threads: int
 ) -> tuple[Judgement, dict[str, RankTests], dict[str, int]]:
     """The verdict, the tests against each rung, and the dimensions or clusters of the rungs."""
-    dimension = intrinsic_dimension(nearest(points, measures.NEIGHBOURS).distance)
-    judged = judge(points, dimension, seed)
-    rungs, sizes = ladder(points, dimension, seed)
-
-    def streams(rung: str) -> list[Stream]:
-        return np.random.default_rng([seed, 3, list(rungs).index(rung)]).spawn(MIN_REPLICATES)
-
-    def draw(rung: str, stream: Stream) -> Vectors | Distances:
-        return Vectors.of(rungs[rung](stream), points.on_sphere)
+    cloud = AgainstTheLadder(points, seed)
 
     def tests_against(rung: str) -> RankTests:
         test = null_test(
             points,
             statistic=measures.all_measures,
-            null=lambda _, stream: draw(rung, stream),
+            null=lambda _, stream: cloud.draw(rung, stream),
             subject_stream=np.random.default_rng([seed, 4]),
-            streams=streams(rung),
+            streams=cloud.streams(rung),
             threads=threads,
             label=f"{rung} null",
         )
         return test.rank_tests()
 
-    def get_the_same_verdict(rung: str) -> list[bool]:
-        return run_threaded(
-            lambda stream: judged.repeats_on(draw(rung, stream), stream), streams(rung), threads
-        )
-
-    for rung in "flat", "clusters":
-        if SIGNS.get(judged.verdict):  # it is curved, and no rung has yet overturned that
-            judged.hold_against(rung, get_the_same_verdict(rung))
-    return judged, {rung: tests_against(rung) for rung in rungs}, sizes
+    rungs, sizes = cloud.ladder
+    return cloud.verdict(threads), {rung: tests_against(rung) for rung in rungs}, sizes
 
 
 def _one_draw_at_full_size(

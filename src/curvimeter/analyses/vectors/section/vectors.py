@@ -48,14 +48,7 @@ class VectorsSection(Section):
 
     @property
     def methods(self) -> str:
-        counts = self.vectors.counts
-        return (
-            f"The intrinsic dimension of {counts['points']:,} points of {self.title} was estimated "
-            f"by TwoNN. On {counts['sample']:,} of them, each statistic was set against 39 draws "
-            "from each of four flat nulls. Curvature was judged from quadrics fitted to local "
-            "patches, and only where planted spaces of the same dimension, size and noise were "
-            "told apart."
-        )
+        return words.methods(self.vectors, self.title)
 
     def key_results(self) -> KeyResults:
         dimension, reach = self.vectors.dimension, 2 * (self.vectors.dimension_error or 0)

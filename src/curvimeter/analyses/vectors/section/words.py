@@ -1,12 +1,16 @@
 """Sentences that follow from the geometry of a table of vectors."""
 
 import math
-from collections.abc import Mapping
 
-from curvimeter.analyses.vectors.records import Explained, MeasuredVectors
-from curvimeter.report.words import on_the_ladder
+import numpy as np
 
-STATISTICS = {
+from curvimeter.analyses.vectors.records import Explained, MeasuredVectors, Resolution
+from curvimeter.analyses.vectors.section.fits import fitted, shares
+from curvimeter.analyses.vectors.section.obstacles import obstacle
+from curvimeter.geometry.cloud.verdict import SCALES_AGREE
+from curvimeter.report.words import TOY, on_the_ladder
+
+STATISTICS: dict[str, str] = {
     "dimension": "Intrinsic dimension",
     "ollivier": "Neighbour-graph curvature",
     "delta": "δ-hyperbolicity",
@@ -19,75 +23,100 @@ def explained(vectors: MeasuredVectors) -> Explained:
 
 
 def explanation(vectors: MeasuredVectors) -> str:
-    """The verdict with its reason, or with what would resolve it."""
-    resolution = vectors.resolution
-    if vectors.verdict == "unresolved":
-        said = f"Curvature is unresolved: {_obstacle(vectors)}"
-    else:
-        said = (
-            f"Curvature is {vectors.verdict}: in {resolution['tangent_dimension']} dimensions it "
-            f"is {_fitted(resolution['fits'][0])}, on a scale where flat lies within "
-            f"±{resolution['margin']} and a whole 2-sphere has +4. Planted spaces of this "
-            "dimension, size and noise were told apart."
+    """The verdict with its reason."""
+    said = [TOY] if vectors.of_a_toy else []
+    if vectors.verdict == "tree":
+        said.append(
+            "These are the distances of a tree: δ is 0 in every sample of the points. A tree is "
+            "the extreme of negative curvature, and is no smooth space, so it has no value to fit."
         )
+    elif vectors.verdict != "unresolved":
+        said.append(_resolved(vectors))
+    elif vectors.resolution["fits"]:
+        said.append(f"Curvature is unresolved: {obstacle(vectors)}")
+    else:
+        said.append(f"Curvature is unresolved, and cannot be tested: {obstacle(vectors)}")
     if vectors.metric == "cosine":
-        said += " It concerns directions alone, which cosine puts on a sphere whatever the data."
-    return said
+        said.append(
+            "It concerns directions alone, which cosine puts on a sphere whatever the data."
+        )
+    return " ".join(said)
 
 
 def answers(vectors: MeasuredVectors) -> list[str]:
     ladder = [on_the_ladder(STATISTICS[key], key, vectors.tests) for key in ("ollivier", "delta")]
     caveat = "Both of these also follow dimension and clustering, so neither shows curvature."
-    return [_dimension(vectors), *ladder, caveat]
+    return [_dimension(vectors), *ladder, *[caveat] * (vectors.verdict != "tree")]
 
 
-def _fitted(fit: Mapping[str, float]) -> str:
-    return f"{fit['curvature']:+.2f} [{fit['low']:+.2f}, {fit['high']:+.2f}]"
-
-
-def _obstacle(vectors: MeasuredVectors) -> str:
-    resolution, counts = vectors.resolution, vectors.counts
-    tangent, needed = resolution["tangent_dimension"], resolution["points_needed"] or 0
-    more = "A larger sample" if counts["points"] > max(counts["sample"], needed) else "More points"
-    if vectors.tied and resolution["obstacle"] in ("line", "tangent", "noise"):
-        return (
-            "many neighbours are exactly equally far, as on a grid or among coarse whole numbers, "
-            "and patches of such points could not be judged. Finer values could resolve it."
-        )
-    match resolution["obstacle"]:
-        case "line":
-            return "the points lie along a line, and curvature needs two dimensions or more."
-        case "dimension":
-            return (
-                f"patches have about {tangent} dimensions, and no more than 11 can be fitted. "
-                "A subset of lower dimension, such as one class, could be judged."
-            )
-        case "points":
-            return (
-                f"{counts['sample']:,} points are too few for {tangent} dimensions. "
-                f"{more}, {needed:,} at least, could resolve it."
-            )
-        case "tangent":
-            return (
-                "patches show no tangent space of the points' own dimension, as with noise or "
-                f"small clusters. {more} would make them smaller, and could resolve it."
-            )
-        case "noise":
-            return (
-                f"a sphere, flat space and hyperbolic space, planted in {tangent} dimensions at "
-                f"this size and noise, were not told apart. {more} or less noise could resolve it."
-            )
-    small_patches, large_patches = map(_fitted, resolution["fits"])
-    if resolution["obstacle"] == "null":
-        way_out = "Euclidean distances" if vectors.metric == "cosine" else more
-        return (
-            f"it is {small_patches}, but flat data that is treated alike shows as much. "
-            f"{way_out} could resolve it."
+def methods(vectors: MeasuredVectors, title: str) -> str:
+    counts, resolution = vectors.counts, vectors.resolution
+    estimator = "the growth of the number of neighbours with distance" if vectors.tied else "TwoNN"
+    judged = "No curvature was fitted, since the points did not allow it."
+    if vectors.verdict == "tree":
+        judged = "A tree was recognised by the four-point condition, on samples of the points."
+    elif resolution["fits"]:
+        judged = (
+            f"Curvature is the median over quadrics fitted to patches of {resolution['patch']} "
+            "points and of twice that, and was checked on planted spaces of the same dimension, "
+            "size and noise."
         )
     return (
-        f"it is {small_patches}, and {large_patches} in patches twice as large: neither flat nor "
-        f"curved alike throughout. {more} could resolve it, unless it varies from place to place."
+        f"The intrinsic dimension of {counts['points']:,} points of {title} was estimated by "
+        f"{estimator}. On {counts['sample']:,} of them, each statistic was set against 39 draws "
+        f"from each of four flat nulls. {judged}"
     )
+
+
+def slight_sign(resolution: Resolution) -> int:
+    """The sign of a curvature within the margin, or 0 if fitting error could explain it.
+
+    That error changes with the size of a patch, and a true curvature does not.
+    """
+    small, large = resolution["fits"]
+    sides = {np.sign(fit[end]) for fit in (small, large) for end in ("low", "high")}
+    if sides not in ({1}, {-1}) or abs(small["curvature"]) < resolution["margin"] / 10:
+        return 0
+    is_steady = 1 / SCALES_AGREE < small["curvature"] / large["curvature"] < SCALES_AGREE
+    return int(sides.pop()) if is_steady else 0
+
+
+def _resolved(vectors: MeasuredVectors) -> str:
+    resolution = vectors.resolution
+    tangent, fit = resolution["tangent_dimension"], resolution["fits"][0]
+    if resolution.get("fills"):
+        return (
+            f"The points fill their space of {tangent} dimensions, which is flat. A fit is then "
+            "forced to give zero, so a curved surface under thick noise could look the same."
+        )
+    finding, after = str(vectors.verdict), ""
+    if vectors.verdict == "flat" and (sign := slight_sign(resolution)):
+        finding = f"slightly {'positive' if sign > 0 else 'negative'}, within the margin of flat"
+    elif vectors.verdict == "flat" and (fit["low"] > 0 or fit["high"] < 0):
+        after = " It misses zero by no more than fitting error could explain."
+    elif vectors.verdict != "flat" and "positive" in fit:
+        after = f" In all, {shares(resolution)}."
+    return (
+        f"Curvature is {finding}: on a surface of {tangent} dimensions its median is "
+        f"{fitted(fit)}, on a scale where flat lies within ±{resolution['margin']} and a whole "
+        f"2-sphere has +4.{after} Planted spaces of this dimension, size and noise were told apart."
+    )
+
+
+def _two_dimensions(vectors: MeasuredVectors) -> str:
+    """Why the verdict's dimension is not the estimated one, if it is not."""
+    resolution, estimate = vectors.resolution, vectors.dimension
+    tangent = resolution["tangent_dimension"]
+    is_named = resolution["fits"] or resolution["obstacle"] in ("points", "fills", "dimension")
+    if not (is_named and estimate and math.isfinite(estimate)) or abs(tangent - estimate) < 0.75:
+        return ""
+    if (
+        resolution["obstacle"] == "dimension"
+        and vectors.counts["sample"] < vectors.counts["points"]
+    ):
+        return f" The {tangent} above is for the sample, since an estimate moves with their number."
+    cause = "counts noise as dimensions" if estimate > tangent else "reads low in many dimensions"
+    return f" Whole patches span {tangent}, and an estimate from nearest neighbours {cause}."
 
 
 def _dimension(vectors: MeasuredVectors) -> str:
@@ -110,4 +139,4 @@ def _dimension(vectors: MeasuredVectors) -> str:
         said += f" The verdict and the nulls use {counts['sample']:,} of them"
         test = vectors.tests["isotropic"]["dimension"]
         said += f", whose dimension is {test['observed']:.1f}." if test else "."
-    return said
+    return said + _two_dimensions(vectors)

@@ -3,6 +3,8 @@ from curvimeter.analyses.vectors.records import MeasuredVectors
 from curvimeter.errors import concerning
 from curvimeter.pipeline.stage import Change, Needs, Stage
 
+_TOY_EMBEDDINGS = 100_000  # numbers in all
+
 
 def _needs(params: VectorsParams, _: str) -> Needs:
     return Needs(mem_mb=8000, runtime=120, seconds=30, threads=params.threads.corpus, weights=True)
@@ -13,7 +15,7 @@ def _needs(params: VectorsParams, _: str) -> Needs:
     writes=[MeasuredVectors],
     uses=[P.seed, P.vectors[VECTORS.key]],
     needs=_needs,
-    changes=[Change("0.3.0", "it could misread the file, or count repeated rows")],
+    changes=[Change("0.3.0", "it could misread the file, or be fooled by repeats or noise")],
 )
 def vector_geometry(work: Work) -> None:
     """Dimension and curvature of a table of vectors, against a ladder of flat nulls."""
@@ -35,6 +37,7 @@ def vector_geometry(work: Work) -> None:
             threads=work.threads,
         )
     measured.source = shown(source)
+    measured.of_a_toy = bool(entry.model) and table.values.size < _TOY_EMBEDDINGS
     measured.revisions = table.revisions
     measured.reading = table.reading
     work.write(measured)

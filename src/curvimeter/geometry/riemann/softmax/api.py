@@ -48,7 +48,7 @@ def softmax_curvature(
             f"weight has shape {tuple(rows.shape)} and hidden {states.shape}. "
             "Give [V, d] and [m, d]."
         )
-    directions = None if plane is None else _directions(plane, states.shape)
+    directions = {} if plane is None else {"plane": _directions(plane, states.shape)}
     family = Family.of(rows, bias, thread_count(threads), str(getattr(rows, "device", "cpu")))
 
     def probabilities(batch: slice) -> np.ndarray:

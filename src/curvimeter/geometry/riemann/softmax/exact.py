@@ -20,14 +20,14 @@ def orthonormal(pairs: np.ndarray) -> np.ndarray:
 
 @np.errstate(all="ignore")  # what overflows is flagged by its rounding
 def exact_sum(
-    rows: np.ndarray, probability: np.ndarray, plane: np.ndarray | None, stream: np.random.Generator
+    rows: np.ndarray, probability: np.ndarray, planes: np.ndarray, stream: np.random.Generator
 ) -> np.ndarray:
-    """`[2, 3]`: K, an error of 0 and K's rounding, for all planes and then the chosen one.
+    """K, an error of 0 and K's rounding: a row for all planes, and one for each of `planes`.
 
     The sum runs in three sets of coordinates, whose disagreement shows rounding.
     """
     rank = rows.shape[1]
-    estimates = np.full((2, 3), np.nan)
+    estimates = np.full((1 + len(planes), 3), np.nan)
     order = np.argsort(-probability)  # heavy rows first keeps QR accurate in each row
     order = order[probability[order] > _SMALLEST]
     if len(order) <= rank:
@@ -42,13 +42,13 @@ def exact_sum(
     sizes = np.sort((bases[0] ** 2).sum(axis=1) / root)
     rounding = max(np.ptp(sums), _EPSILON * sizes[1:] @ sizes[:-1].cumsum())
     estimates[0] = np.array([np.mean(sums), 0, rounding]) / (rank * (rank - 1))
-    if plane is not None:
+    for row, plane in enumerate(planes, start=1):
         u, v = orthonormal(weighted @ plane.T).T
         products = np.array([u * v, u * u, v * v]) / root
         uv, uu, vv = np.stack([products @ basis for basis in bases], axis=1)
         values = (uv**2 - uu * vv).sum(axis=1) / 4
         terms = np.linalg.norm(uu[0]) * np.linalg.norm(vv[0])
-        estimates[1] = values.mean(), 0, np.maximum(np.ptp(values), _EPSILON * terms)
+        estimates[row] = values.mean(), 0, np.maximum(np.ptp(values), _EPSILON * terms)
     return estimates
 
 

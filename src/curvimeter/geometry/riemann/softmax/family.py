@@ -1,6 +1,6 @@
 """The distributions that one output layer can predict, and their curvature."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -87,32 +87,39 @@ class Family:
         self,
         probabilities: Probabilities,
         count: int,
-        planes: np.ndarray | None,
+        planes: Mapping[str, np.ndarray],
         seed: int,
         label: str = "states",
     ) -> pd.DataFrame:
-        """The columns of `softmax_curvature`, at `count` states with `planes` `[count, 2, d]`."""
-        # For all planes and for the chosen one: K, its error and its rounding.
-        estimates = np.empty((count, 2, 3))
+        """The columns of `softmax_curvature` at `count` states.
+
+        Each of `planes` is `[count, 2, d]`, and gives a column of its name and one of its error.
+        """
+        chosen = np.empty((count, len(planes), 2, self.rank))
+        # For all planes and for each chosen one: K, its error and its rounding.
+        estimates = np.empty((count, 1 + len(planes), 3))
         with serial_blas(), progress(None, label, total=count) as bar:
+            for place, directions in enumerate(planes.values()):
+                chosen[:, place] = directions @ self.to_span
             for batch in blocks(count, STATES_AT_ONCE):
                 streams = [np.random.default_rng([seed, state]) for state in range(count)[batch]]
-                chosen = [None] * len(streams) if planes is None else planes[batch] @ self.to_span
-                estimates[batch] = self._sums(probabilities(batch), list(chosen), streams)
+                estimates[batch] = self._sums(probabilities(batch), chosen[batch], streams)
                 bar.update(len(streams))
         value, error, rounding = estimates.T
         scale = np.maximum(np.abs(value), 1)
         error = np.hypot(error, rounding * (rounding > ROUNDING * scale))
         value, error = np.where(rounding < UNUSABLE * scale, [value, error], np.nan)
         scalar = value[0] * self.rank * (self.rank - 1)
-        columns = {"scalar": scalar, "sectional": value[0], "error": error[0]}
-        table = pd.DataFrame(columns).assign(dimension=self.rank)
-        return table if planes is None else table.assign(plane=value[1], plane_error=error[1])
+        table = pd.DataFrame({"scalar": scalar, "sectional": value[0], "error": error[0]})
+        table["dimension"] = self.rank
+        for place, name in enumerate(planes, start=1):
+            table[name], table[f"{name}_error"] = value[place], error[place]
+        return table
 
     def _sums(
         self,
         probabilities: np.ndarray,
-        planes: list[np.ndarray | None],
+        planes: np.ndarray,
         streams: list[np.random.Generator],
     ) -> list[np.ndarray]:
         if is_small(*self.rows.shape):

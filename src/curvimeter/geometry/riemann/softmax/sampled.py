@@ -34,11 +34,11 @@ def sampled_sums(
     algebra: Algebra,
     rows: Array,
     probabilities: np.ndarray,
-    planes: list[np.ndarray | None],
+    planes: np.ndarray,
     streams: list[np.random.Generator],
     threads: int,
 ) -> list[np.ndarray]:
-    """For each state: K, its error and its rounding, for all planes and then the chosen one."""
+    """For each state: K, its error and its rounding, for all planes and then its chosen ones."""
     xp, put = algebra.xp, algebra.put
     states = range(len(streams))
     samples = run_threaded(
@@ -72,6 +72,14 @@ def sampled_sums(
     return run_threaded(estimate, states, threads)
 
 
+def weighted_tokens(
+    probability: np.ndarray, rank: int, stream: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """A sample of the tokens, and weights with which it stands for them all."""
+    sample = _sample(probability.clip(1e-300), rank, stream)
+    return np.concatenate(sample.parts), sample.root**2 * sample.unit
+
+
 def _sample(probability: np.ndarray, rank: int, stream: np.random.Generator) -> _Sample:
     """Draw tokens, each with a chance in proportion to its probability, up to certainty."""
     order = np.argsort(-probability)
@@ -100,27 +108,27 @@ def _jackknife(
     algebra: Algebra,
     weighted: list[Array],
     sample: _Sample,
-    plane: np.ndarray | None,
+    chosen: np.ndarray,
     stream: np.random.Generator,
 ) -> np.ndarray:
-    """`[2, 3]`: K, its error and its rounding, for all planes and then the chosen one.
+    """K, its error and its rounding: a row for all planes, and one for each `chosen` plane.
 
     `weighted` holds the centred rows of each part of the sample, times their roots.
     """
     xp, put, get, solve, _ = algebra
     rank = weighted[0].shape[1]
-    estimates = np.full((2, 3), np.nan)
+    estimates = np.full((1 + len(chosen), 3), np.nan)
     factored = _factors(algebra, weighted)
     if factored is None:
         return estimates
     factors, rounding = factored
     # Planes in whitened coordinates, `[2, planes, rank]`: all of them for the whole sample, and
-    # one group's for the sample without that group. The chosen plane comes last in each.
+    # one group's for the sample without that group. The chosen planes come last in each.
     pairs = np.linalg.qr(stream.standard_normal((GROUPS, PLANES_A_GROUP, rank, 2))).Q
     planes = [pairs.reshape(-1, rank, 2), *pairs]
-    if plane is not None:
-        chosen = [orthonormal(get(factor.T @ put(plane.T)))[None] for factor in factors]
-        planes = list(map(np.concatenate, zip(planes, chosen, strict=True)))
+    if len(chosen):
+        whitened = [orthonormal(get(factor.T @ put(chosen.mT))) for factor in factors]
+        planes = list(map(np.concatenate, zip(planes, whitened, strict=True)))
     sizes = list(map(len, planes))
     solved = []
     for factor, bases in zip(factors, planes, strict=True):
@@ -150,8 +158,8 @@ def _jackknife(
     by_group = whole[:random_planes].reshape(GROUPS, -1).mean(axis=1)
     without_group = partial[:, :PLANES_A_GROUP].mean(axis=1)
     estimates[0] = _combined(by_group, without_group, bounds[0][:random_planes])
-    if plane is not None:
-        estimates[1] = _combined(whole[-1], partial[:, -1], bounds[0][-1:])
+    for place in range(-len(chosen), 0):
+        estimates[place] = _combined(whole[place], partial[:, place], bounds[0][[place]])
     return estimates
 
 

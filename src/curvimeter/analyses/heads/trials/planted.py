@@ -10,7 +10,7 @@ from curvimeter.geometry.riemann.learned import MetricNet
 from curvimeter.geometry.riemann.metrics import segment_length
 from curvimeter.geometry.riemann.readings import read_curvature
 from curvimeter.models.heads.ensemble import Batch, fit_together, seeded
-from curvimeter.stats.verdicts import Verdict, decide
+from curvimeter.stats.verdicts import Decision, decide
 
 DIMENSION = 5
 PAIRS, PAIR_SPREAD, NOISE = 20_000, 0.05, 0.01
@@ -58,7 +58,7 @@ class _PairFit(nn.Module):
 
 def planted_verdict(
     distance: Distance, seed: int, steps: int = 2000, seeds: int = 5, nulls: int = 9
-) -> Verdict:
+) -> Decision:
     """Fit to noisy distances of nearby pairs. The null's are those of the best diagonal metric."""
     generator = np.random.default_rng(seed)
     first = torch.from_numpy(generator.random((PAIRS, DIMENSION)))

@@ -1,0 +1,95 @@
+"""The answer to question 1, in words."""
+
+from curvimeter.analyses.corpus.records.results import CorpusResults
+from curvimeter.analyses.corpus.section.weighing import Weighed, weigh
+from curvimeter.report.words import apart, listed
+
+NAMES = {
+    "mean": "its mean curvature",
+    "share_positive": "its share of positively curved edges",
+    "gap": "the gap between its curvature inside and between communities",
+}
+_RANDOM = "random graphs in which each token keeps its number of neighbours"
+
+
+def weighed_of(results: CorpusResults) -> dict[str, Weighed]:
+    return weigh(results.controls, results.sensitivity, results.growth)
+
+
+def answer(results: CorpusResults) -> str:
+    weighed = weighed_of(results)
+    if "mean" not in weighed:
+        return "It cannot be tested: its graph of neighbouring tokens allows too few others."
+    robust = [statistic for statistic, each in weighed.items() if each.is_robust]
+    mean = weighed["mean"]
+    if not robust:
+        said = ["Its graph of neighbouring tokens is not curved beyond chance in any robust way."]
+        others = [name for name, each in weighed.items() if each.differs and name != "mean"]
+        said.append(_against_rewiring("mean", mean, results, _RANDOM))
+        if others:
+            names = listed([NAMES[name] for name in others])
+            said.append(f"Differences in {names} do not hold up either.")
+    else:
+        respects = f"{len(robust)} of {len(weighed)} respects"
+        said = [f"Its graph of neighbouring tokens differs robustly from chance in {respects}."]
+        said.append(_against_rewiring(robust[0], weighed[robust[0]], results, _RANDOM))
+        if robust[1:]:
+            said.append(f"The same goes for {listed([NAMES[name] for name in robust[1:]])}.")
+        if not mean.is_robust:
+            said.append(_against_rewiring("mean", mean, results, "those graphs"))
+    return " ".join([*said, *_unsettled(results)])
+
+
+def _against_rewiring(statistic: str, weighed: Weighed, results: CorpusResults, null: str) -> str:
+    test = weighed.test
+    value, expected = apart(test["observed"], test["null_mean"])
+    if statistic == "share_positive":
+        value, expected = value.lstrip("+"), expected.lstrip("+")
+    subject = f"{NAMES[statistic].capitalize()}, {value},"
+    if not weighed.differs:
+        allowing = ", once three statistics are allowed for" * test["different"]
+        return f"{subject} cannot be told from that of {null}, {expected}{allowing}."
+    relation = "more" if test["difference"] > 0 else "less"
+    return (
+        f"{subject} is {relation} than that of {null}, {expected}{_how_it_holds(weighed, results)}."
+    )
+
+
+def _how_it_holds(weighed: Weighed, results: CorpusResults) -> str:
+    others = {"other settings": weighed.settings, "smaller sizes": weighed.sizes}
+    turned = [f"{row.opposite} of {row.of} {name}" for name, row in others.items() if row.opposite]
+    if turned:
+        return f", but that turns round in {listed(turned)}"
+    if weighed.needs_order is None:
+        return ", but it could not be tested against shuffled text"
+    if not weighed.needs_order:
+        return ", but shuffled text gives as much"
+    tried = [f"{row.of} {name}" for name, row in others.items() if row.of]
+    untried = [name for name, row in others.items() if not row.of]
+    needs = "word order" if "within_documents" in results.controls else "word order or topic"
+    said = f". It needs {needs}"
+    if tried:
+        said += f", and keeps its sign in {listed(tried)}"
+    if untried:
+        said += f". It was not tried at {listed(untried, 'or')}"
+    return said
+
+
+def _unsettled(results: CorpusResults) -> list[str]:
+    """Whether the mean still moves with the amount of text, or changes sign with the settings."""
+    said = []
+    mean, interval = results.measures["ollivier"]["mean"], results.document_intervals["mean"]
+    if interval and len(results.growth) > 1:
+        smaller = results.growth[-2]
+        before = smaller["values"]["observed"]["mean"]
+        # A half varies more than the whole, so allow it twice the reach.
+        if before is not None and abs(before - mean) > interval[1] - interval[0]:
+            said.append(
+                f"The mean has not settled: it was {before:+.3f} at {smaller['tokens']:,} tokens."
+            )
+    trials = [trial for trial in results.sensitivity if trial["edges"]]
+    if opposite := sum(trial["ollivier"] * mean < 0 for trial in trials):
+        said.append(
+            f"The mean's own sign changes in {opposite} of the {len(trials)} settings tried."
+        )
+    return said

@@ -1,0 +1,143 @@
+"""Made-up texts with and without structure in their word pairs, at the default settings."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from curvimeter.analyses.corpus.measure.bigrams import EdgeRule
+from curvimeter.analyses.corpus.measure.comparison import Tokenized, compare
+from curvimeter.analyses.corpus.measure.counts import Counts
+from curvimeter.analyses.corpus.measure.growth import growth_curve
+from curvimeter.analyses.corpus.measure.replicates import Replicator
+from curvimeter.analyses.corpus.measure.resampling import Resampler
+from curvimeter.analyses.corpus.measure.sensitivity import sensitivity_trials
+from curvimeter.analyses.corpus.measure.shuffled import within_documents_null
+from curvimeter.analyses.corpus.parameters import CorpusParams
+from curvimeter.analyses.corpus.records.growth import Size
+from curvimeter.analyses.corpus.records.tokens import Vocabulary
+from curvimeter.analyses.corpus.section.family import differing
+from curvimeter.analyses.corpus.section.weighing import weigh
+from curvimeter.geometry.graph.controls import rank_tests
+from curvimeter.geometry.graph.rewiring import rewire
+from curvimeter.stats.nulls import NullTest, Stream
+from curvimeter.stats.trials import Trial, seed_from
+from curvimeter.text.cooccurrence import pair_counts, positive_pmi
+from curvimeter.text.token_table import Chunk
+
+ROBUST, DIFFER = "Differs robustly from chance", "The corpora differ"
+WORDS, LENGTH, TOPICS = 300, 100, 6
+# From one stream for its language and one for its words, it gives `[documents, LENGTH]` token ids.
+Text = Callable[[Stream, Stream], np.ndarray]
+_ZIPF = 1 / np.arange(5, WORDS + 5)
+_TOPIC = np.arange(WORDS) % TOPICS
+
+
+def _of_one_corpus(text: Text, stream: Stream) -> list[str]:
+    corpus = _tokenized("text", text(stream, stream))
+    replicator = Replicator(CorpusParams(seed=seed_from(stream)), threads=1)
+    pmi = positive_pmi(pair_counts(corpus.read(), WORDS, replicator.params.pmi.window))
+    counts, rule = Counts.of(corpus.vocabulary, pmi), EdgeRule.of(replicator.params.graph)
+    graph = Resampler.of(corpus.read, counts.frequency, rule, pmi).by_the_rule()
+    assert graph
+    resampler = Resampler.of(corpus.read, counts.frequency, rule, pmi, len(graph.edges))
+    observed = replicator.procedure.measure(graph, replicator.stream("observed"))
+    nulls = {
+        "rewired": replicator.null_draws("rewired", partial(rewire, graph)),
+        "within_documents": within_documents_null(resampler, replicator).null,
+    }
+    tests = {name: rank_tests(NullTest(observed, null)) for name, null in nulls.items()}
+    # Other settings and sizes can only overturn a finding, so without one they are not needed.
+    if not any(each.is_robust for each in weigh(tests, [], []).values()):
+        return []
+    settings = sensitivity_trials(pair_counts(corpus.read(), WORDS, 1), counts, replicator).rows
+    whole = Size(tokens=corpus.vocabulary.tokens, edges=len(graph.edges), values={})
+    weighed = weigh(tests, settings, [*growth_curve(resampler, replicator).sizes, whole])
+    return [ROBUST] if any(each.is_robust for each in weighed.values()) else []
+
+
+def _of_two_corpora(first: Text, second: Text, stream: Stream) -> list[str]:
+    language = seed_from(stream)  # two texts of one kind then have one language
+    corpora = {
+        name: _tokenized(name, text(np.random.default_rng(language), stream))
+        for name, text in {"first": first, "second": second}.items()
+    }
+    replicator = Replicator(CorpusParams(seed=seed_from(stream)), threads=1)
+    return [DIFFER] if differing(compare(corpora, replicator).as_stored()) else []
+
+
+def _tokenized(name: str, ids: np.ndarray) -> Tokenized:
+    chunk = Chunk(ids.ravel().astype(np.int32), np.arange(len(ids)).repeat(LENGTH))
+    vocabulary = Vocabulary(
+        source=name,
+        tokenizer="none",
+        revisions={},
+        size=WORDS,
+        tokens=ids.size,
+        documents=len(ids),
+        domains={},
+        id=np.arange(WORDS),
+        text=list(map(str, range(WORDS))),
+        frequency=np.bincount(chunk.token, minlength=WORDS),
+        domain=np.full(WORDS, -1),
+    )
+    return Tokenized(name, vocabulary, lambda: [chunk])
+
+
+def _walked(odds: np.ndarray, documents: int, stream: Stream) -> np.ndarray:
+    """Each word follows the one before it, in proportion to that row of `odds`."""
+    cumulative = (odds / odds.sum(axis=1, keepdims=True)).cumsum(axis=1)
+    ids = np.empty((documents, LENGTH), int)
+    ids[:, 0] = stream.integers(WORDS, size=documents)
+    for place in range(1, LENGTH):
+        beyond = cumulative[ids[:, place - 1], :-1] < stream.random((documents, 1))
+        ids[:, place] = beyond.sum(axis=1)
+    return ids
+
+
+def _in_families(language: Stream, stream: Stream, pull: float, documents: int) -> np.ndarray:
+    """Each word has a few followers, `pull` times as likely to be of its own family."""
+    chances = 1 + (pull - 1) * (_TOPIC[:, None] == _TOPIC)
+    follows = language.random((WORDS, WORDS)) < 6 * chances / chances.sum(axis=1, keepdims=True)
+    return _walked((follows | follows.T) + 1e-3, documents, stream)
+
+
+def _in_no_order(_: Stream, stream: Stream) -> np.ndarray:
+    return stream.choice(WORDS, (600, LENGTH), p=_ZIPF / _ZIPF.sum())
+
+
+def _topics_in_no_order(_: Stream, stream: Stream) -> np.ndarray:
+    odds = _ZIPF * (1 + 10 * (np.arange(TOPICS)[:, None] == _TOPIC))
+    by_topic = [stream.choice(WORDS, (100, LENGTH), p=row / row.sum()) for row in odds]
+    return np.concatenate(by_topic)
+
+
+def _impostor(case: str, text: Text) -> Trial:
+    return Trial(case, partial(_of_one_corpus, text), impostor_of=[ROBUST], quick_runs=1)
+
+
+_RANDOM = partial(_in_families, pull=1, documents=600)
+_FAMILIES = partial(_in_families, pull=30, documents=600)
+TRIALS = [
+    Trial(
+        "Words that mostly follow others of their family",
+        partial(_of_one_corpus, _FAMILIES),
+        planted=[ROBUST],
+        quick_runs=1,
+    ),
+    _impostor("Words that each have followers at random", _RANDOM),
+    _impostor("Words of uneven frequency, in no order", _in_no_order),
+    _impostor("Documents on six topics, with words in no order", _topics_in_no_order),
+    Trial(
+        "Words in families, against words with random followers",
+        partial(_of_two_corpora, _FAMILIES, _RANDOM),
+        planted=[DIFFER],
+        quick_runs=1,
+    ),
+    Trial(
+        "Two texts of one language, one twice as long",
+        partial(_of_two_corpora, partial(_FAMILIES, documents=300), _FAMILIES),
+        impostor_of=[DIFFER],
+        quick_runs=2,
+    ),
+]

@@ -1,0 +1,76 @@
+"""Predictions that must be called miscalibrated, and calibrated ones that must not."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from curvimeter.analyses.reliability.measure import measure_calibration
+from curvimeter.analyses.reliability.section.words import finding
+from curvimeter.stats.calibration import BINS
+from curvimeter.stats.nulls import Stream
+from curvimeter.stats.trials import Trial, seed_from
+
+OFF, OVER, UNDER = "Not calibrated", "Over-confident", "Under-confident"
+_CLAIMS = {"over": [OFF, OVER], "under": [OFF, UNDER], "both ways": [OFF]}
+# Confidences, the true chances of being right, and any groups.
+Predictions = tuple[np.ndarray, np.ndarray, np.ndarray | None]
+
+
+def _claims(draw: Callable[[Stream], Predictions], stream: Stream) -> list[str]:
+    confidence, chance, groups = draw(stream)
+    correct = stream.random(len(chance)) < chance
+    scores = measure_calibration(confidence, correct, groups, bins=BINS, seed=seed_from(stream))
+    return _CLAIMS.get(finding(scores), [])
+
+
+def _off_by(gap: float, count: int, stream: Stream) -> Predictions:
+    confidence = stream.uniform(0.6, 0.95, count)
+    return confidence, confidence - gap, None
+
+
+def _too_extreme(stream: Stream) -> Predictions:
+    confidence = stream.random(1000)
+    return confidence, 0.5 + 0.5 * (confidence - 0.5), None
+
+
+def _nearly_certain(stream: Stream) -> Predictions:
+    confidence = 1 - 0.004 * stream.random(300)
+    return confidence, confidence, None
+
+
+def _rounded(stream: Stream) -> Predictions:
+    confidence = stream.choice([0.5, 0.8, 0.9, 1.0], 1000)
+    return confidence, confidence, None
+
+
+def _in_groups(
+    count: int, unevenness: float, shared: float, gap: float, stream: Stream
+) -> Predictions:
+    """Each group is easier or harder than its confidences say, by up to `shared`."""
+    sizes = stream.lognormal(0, unevenness, count)
+    groups = np.repeat(np.arange(count), np.ceil(2000 * sizes / sizes.sum()).astype(int))
+    confidence = stream.uniform(0.3, 0.8, len(groups))
+    return confidence, confidence - gap + stream.uniform(-shared, shared, count)[groups], groups
+
+
+def _trial(case: str, draw: Callable[[Stream], Predictions], planted: str | None = None) -> Trial:
+    run = partial(_claims, draw)
+    if planted:
+        return Trial(case, run, planted=[planted], quick_runs=10)
+    return Trial(case, run, impostor_of=[OFF], quick_runs=20)
+
+
+TRIALS = [
+    _trial("1,000 predictions, 5 points too sure", partial(_off_by, 0.05, 1000), OVER),
+    _trial("1,000 predictions, 5 points too unsure", partial(_off_by, -0.05, 1000), UNDER),
+    _trial("1,000 that are too extreme at both ends", _too_extreme, OFF),
+    _trial("50 uneven groups, 15 points too sure", partial(_in_groups, 50, 1, 0.1, 0.15), OVER),
+    _trial("1,000 calibrated predictions", partial(_off_by, 0, 1000)),
+    _trial("30 calibrated predictions", partial(_off_by, 0, 30)),
+    _trial("300 calibrated ones, all nearly certain", _nearly_certain),
+    _trial("Calibrated, with four values of confidence", _rounded),
+    _trial("Calibrated, in 20 very uneven groups", partial(_in_groups, 20, 1.5, 0, 0)),
+    _trial("The same, with easy and hard groups", partial(_in_groups, 20, 1.5, 0.2, 0)),
+    _trial("Calibrated, in 5 easy and hard groups", partial(_in_groups, 5, 0.5, 0.2, 0)),
+]

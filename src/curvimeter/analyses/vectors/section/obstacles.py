@@ -1,0 +1,62 @@
+"""Why a table's curvature is unresolved. Advice is given only where following it can work."""
+
+from curvimeter.analyses.vectors.records import MeasuredVectors
+from curvimeter.analyses.vectors.section.fits import fitted, shares
+
+_MOST_DIMENSIONS = 11
+
+
+def obstacle(vectors: MeasuredVectors) -> str:
+    resolution, counts = vectors.resolution, vectors.counts
+    tangent, needed = resolution["tangent_dimension"], resolution["points_needed"] or 0
+    more = "A larger sample" if counts["points"] > max(counts["sample"], needed) else "More points"
+    if vectors.tied and resolution["obstacle"] in ("line", "tangent", "noise"):
+        return (
+            "many neighbours are exactly equally far, as on a grid or among coarse whole numbers, "
+            "and patches of such points could not be judged."
+        )
+    match resolution["obstacle"]:
+        case "ties":
+            return "every point is equally far from every other, as one-hot vectors are."
+        case "line":
+            return "the points lie along a line, and curvature needs two dimensions or more."
+        case "dimension":
+            return (
+                f"the points have about {tangent} dimensions, and no more than {_MOST_DIMENSIONS} "
+                "can be fitted."
+            )
+        case "points":
+            return (
+                f"{counts['sample']:,} points are too few for a surface of {tangent} dimensions. "
+                f"{more}, {needed:,} at least, would let it be fitted."
+            )
+        case "tangent":
+            return (
+                "near points lie on no smooth surface of the points' own dimension, as with noise "
+                "or small clusters."
+            )
+        case "fills":
+            return (
+                f"the points fill their space of {tangent} dimensions, so a fit is forced to give "
+                "zero. But they leave hollows, as a curved surface under thick noise does."
+            )
+        case "not euclidean":
+            return (
+                "even among near points the distances are not Euclidean, as with L1 distances, so "
+                "they are those of no smooth space."
+            )
+        case "noise":
+            return (
+                f"a sphere, flat space and hyperbolic space, planted in {tangent} dimensions at "
+                "this size and noise, were not told apart."
+            )
+    small_patches, large_patches = map(fitted, resolution["fits"])
+    if resolution["obstacle"] == "mixed":
+        return f"it has both signs. Its median is {small_patches}, but {shares(resolution)}."
+    if resolution["obstacle"] == "null":
+        said = f"its median is {small_patches}, but flat data that is treated alike shows as much."
+        return said + " Try Euclidean distances." * (vectors.metric == "cosine")
+    return (
+        f"its median is {small_patches}, and {large_patches} in patches twice as large: neither "
+        "flat nor curved alike throughout."
+    )

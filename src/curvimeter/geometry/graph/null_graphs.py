@@ -1,0 +1,128 @@
+"""Random graphs that keep all that a graph's degrees explain.
+
+Beside each node's degree, they keep the two sides of a two-sided graph, which pairs are joined both
+ways, and how weights and lengths follow the degrees. Plain rewiring would lose each of these, and
+so make any such graph look unlike chance.
+
+A *link* is a pair of joined nodes. It has one edge, or in a directed graph perhaps one each way.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from curvimeter.geometry.graph.rewiring import swapped
+from curvimeter.geometry.graph.structure import Graph, places_in
+
+
+@dataclass(frozen=True)
+class NullGraphs:
+    graph: Graph
+    is_two_sided: bool
+    links: np.ndarray  # [links, 2]
+    edge_each_way: np.ndarray  # [links, 2]: the edge along each link and the one back, or −1
+    kind: np.ndarray  # links swap ends only with others of their kind
+    is_ordered: np.ndarray  # whether a link's first end must stay a first end
+
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        edges = graph.edges
+        back = np.full(len(edges), -1)
+        if graph.directed:
+            back = places_in(edges, edges[:, ::-1], directed=True)
+        along = np.flatnonzero((back < 0) | (edges[:, 0] < edges[:, 1]))
+        links, edge_each_way = edges[along], np.c_[along, back[along]]
+        is_mutual = back[along] >= 0
+        is_ordered = graph.directed & ~is_mutual
+        kind = is_mutual.astype(int)
+        side = sides(graph)
+        if side is not None:
+            starts_across = side[links[:, 0]]
+            kind[is_ordered & starts_across] = 2
+            turned = starts_across & ~is_ordered
+            links[turned] = links[turned, ::-1]
+            edge_each_way[turned & is_mutual] = edge_each_way[turned & is_mutual, ::-1]
+            is_ordered = np.ones(len(links), bool)
+        return cls(graph, side is not None, links, edge_each_way, kind, is_ordered)
+
+    @property
+    def has_mutual_pairs(self) -> bool:
+        return bool((self.edge_each_way[:, 1] >= 0).any())
+
+    def draw(self, stream: np.random.Generator) -> Graph:
+        drawn = swapped(self.links, stream, self.kind, self.is_ordered)
+        is_mutual = self.edge_each_way[:, 1] >= 0
+        if self.graph.lengths is not None or self.graph.weights is not None:
+            drawn = self._in_place_of_like_links(drawn, stream)
+        edges = np.empty_like(self.graph.edges)
+        edges[self.edge_each_way[:, 0]] = drawn
+        edges[self.edge_each_way[is_mutual, 1]] = drawn[is_mutual, ::-1]
+        return replace(self.graph, edges=edges)
+
+    def _in_place_of_like_links(self, drawn: np.ndarray, stream: np.random.Generator) -> np.ndarray:
+        """Reorder the drawn links, so that each takes the values of a real one with like degrees.
+
+        Both sets are ranked by the value that their degrees predict, with ties in random order.
+        """
+        graph, along = self.graph, self.edge_each_way[:, 0]
+        # Lengths come first, since curvature depends on them the most.
+        values = graph.weights if graph.lengths is None else graph.lengths
+        assert values is not None
+        real_terms, drawn_terms = self._terms(self.links), self._terms(drawn)
+        logs = np.log(values[along].clip(values.max() * 1e-12, None))
+        arranged = np.empty_like(drawn)
+        for kind in np.unique(self.kind):
+            members = np.flatnonzero(self.kind == kind)
+            fitted = np.linalg.lstsq(real_terms[members], logs[members], rcond=1e-8)[0]
+            ranked = []
+            for terms in real_terms, drawn_terms:
+                shuffled = stream.permutation(members)
+                predicted = (terms[shuffled] @ fitted).round(9)
+                ranked.append(shuffled[np.argsort(predicted, kind="stable")])
+            arranged[ranked[0]] = drawn[ranked[1]]
+        # Each edge of a mutual pair keeps its way: from the end of lower degree, or to it.
+        degrees = graph.degrees
+        rises = [degrees[links[:, 0]] < degrees[links[:, 1]] for links in (self.links, arranged)]
+        turned = ~self.is_ordered & (rises[0] != rises[1])
+        arranged[turned] = arranged[turned, ::-1]
+        return arranged
+
+    def _terms(self, links: np.ndarray) -> np.ndarray:
+        """A quadratic in the logarithms of the degrees of each link's ends."""
+        graph = self.graph
+        falls = graph.degrees[links[:, 0]] >= graph.degrees[links[:, 1]]
+        ends = np.where((falls & ~self.is_ordered)[:, None], links[:, ::-1], links)
+        logs = np.log(graph.degrees[ends])
+        terms = [np.ones(len(links)), logs, logs**2, logs.prod(axis=1)]
+        if graph.directed:
+            for column in graph.edges.T:
+                terms.append(np.log1p(np.bincount(column, minlength=graph.nodes)[ends]))
+        return np.column_stack(terms)
+
+
+def sides(graph: Graph) -> np.ndarray | None:
+    """Whether each node is on the second side, if every edge joins two sides. Otherwise None.
+
+    In each piece of the graph, the first node of the first edge is on the first side.
+    """
+    nodes, (first, second) = graph.nodes, graph.edges.T
+    # With two copies of each node, a path from one copy to the other is a cycle of odd length.
+    piece = _pieces(2 * nodes, np.r_[first, first + nodes], np.r_[second + nodes, second])
+    if (piece[:nodes] == piece[nodes:]).any():
+        return None
+    _, leading = np.unique(np.minimum(piece[first], piece[first + nodes]), return_index=True)
+    return ~np.isin(piece[:nodes], piece[first[leading]])
+
+
+def is_a_tree(graph: Graph) -> bool:
+    """Whether it has no cycle, whatever its directions. It may be several trees."""
+    first, second = graph.plain.edges.T
+    return bool(len(first) == graph.nodes - _pieces(graph.nodes, first, second).max() - 1)
+
+
+def _pieces(nodes: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    joined = coo_array((np.ones(len(first), bool), (first, second)), (nodes, nodes))
+    return np.asarray(connected_components(joined, directed=False)[1])

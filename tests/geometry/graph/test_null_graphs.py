@@ -1,0 +1,59 @@
+from collections import Counter
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import chisquare, spearmanr
+
+from curvimeter.geometry.graph.named import named_graph
+from curvimeter.geometry.graph.null_graphs import NullGraphs, is_a_tree, sides
+from curvimeter.geometry.graph.structure import edge_keys, simple_graph
+
+PAIRS = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=25).filter(
+    lambda pairs: any(first != second for first, second in pairs)
+)
+
+
+def by_node(graph):
+    """Each node's in-degree, out-degree and number of mutual pairs."""
+    network = nx.DiGraph(graph.edges.tolist())
+    return {
+        node: (
+            network.in_degree(node),
+            network.out_degree(node),
+            len(set(network.pred[node]) & set(network[node])),
+        )
+        for node in network
+    }
+
+
+@given(PAIRS, st.booleans(), st.booleans())
+def test_a_null_is_simple_and_keeps_degrees_sides_and_mutual_pairs(pairs, directed, weighted):
+    weights = np.arange(1.0, len(pairs) + 1) if weighted else None
+    graph = simple_graph(10, np.array(pairs), weights=weights, directed=directed)
+    drawn = NullGraphs.of(graph).draw(np.random.default_rng(0))
+    assert len(set(edge_keys(drawn.edges, directed))) == len(graph.edges)
+    assert (drawn.edges[:, 0] != drawn.edges[:, 1]).all()
+    assert drawn.degrees.tolist() == graph.degrees.tolist()
+    assert not directed or by_node(drawn) == by_node(graph)
+    network, side = nx.Graph(graph.edges.tolist()), sides(graph)
+    assert (side is not None) == nx.is_bipartite(network)
+    assert side is None or (side[drawn.edges].sum(axis=1) == 1).all()
+    assert is_a_tree(graph) == nx.is_forest(network)
+
+
+def test_a_two_sided_null_is_uniform_over_all_90_such_graphs():
+    null, stream = NullGraphs.of(named_graph(nx.cycle_graph(8)).graph), np.random.default_rng(0)
+    seen = Counter(frozenset(edge_keys(null.draw(stream).edges)) for _ in range(2700))
+    assert len(seen) == 90  # the 4 × 4 tables of 0 and 1 with two in each row and column
+    assert chisquare(list(seen.values())).pvalue > 0.001
+
+
+def test_weights_still_follow_the_degrees():
+    graph = named_graph(nx.barabasi_albert_graph(300, 4, seed=0)).graph
+    graph = replace(graph, weights=graph.degrees[graph.edges].max(axis=1) * 1.0)
+    drawn = NullGraphs.of(graph).draw(np.random.default_rng(0))
+    assert len(set(edge_keys(drawn.edges)) - set(edge_keys(graph.edges))) > 900
+    assert spearmanr(drawn.weights, drawn.degrees[drawn.edges].max(axis=1))[0] > 0.99
