@@ -128,7 +128,7 @@ def test_uncertainty(texts, tiny_model, loaded, tmp_path):
     assert bare.table.equals(result.table[list(bare.table)])
     assert "No null was measured" in bare.answer
     assert list(bare.medians.loc["sectional"].index) == ["model"]
-    assert "against no null" in bare.save(tmp_path / "saved").read_text()
+    assert "were set against" not in bare.save(tmp_path / "saved").read_text()
 
 
 def test_layers(texts, tiny_model, loaded, tmp_path):

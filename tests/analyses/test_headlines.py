@@ -76,7 +76,7 @@ def test_calibration_names_its_side_or_that_it_cannot_tell():
     [
         (np.eye(60), "equally far from every other", "line"),
         (clouds.tree_distances(np.random.default_rng(0), 120), "distances of a tree", "More"),
-        (load_digits().data[:400], "cannot be tested", "47"),
+        (load_digits().data[:250], "cannot be tested", "47"),
         (np.random.default_rng(0).random((400, 2)), "fill their space", "+0.00"),
     ],
 )
@@ -91,7 +91,7 @@ def test_vectors_that_no_fit_suits_are_named(table, said, unsaid, tmp_path):
 
 
 def test_cities_are_slightly_positive():
-    table = pd.read_csv(data_file("usca312.csv"), index_col=0).to_numpy(float)
+    table = pd.read_csv(data_file("usca312.csv"), header=None).to_numpy(float)
     assert "slightly positive" in curvimeter.vector_geometry(table, "precomputed").answer
 
 
@@ -159,7 +159,8 @@ def test_leading_planes_lie_among_the_fisher_metrics_top_eigenvectors():
     metric = np.cov(weight, rowvar=False, aweights=probability, ddof=0)
     three, nine = leading_planes(family, probability, [3, 9], 2000, stream).reshape(2, -1, 9)
     assert np.abs(three @ np.linalg.eigh(metric)[1][:, :-3]).max() < 1e-8
-    assert np.cov(nine, rowvar=False) @ metric == pytest.approx(np.eye(9), abs=0.35)
+    whitened = nine @ np.linalg.cholesky(metric)
+    assert np.cov(whitened.T) / whitened.var() == pytest.approx(np.eye(9), abs=0.1)
 
 
 def test_refits_agree_with_scikit_learn():

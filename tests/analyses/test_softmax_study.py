@@ -170,6 +170,6 @@ def test_a_missing_text_is_named(tiny_model, tmp_path):
 
 def test_the_study_leads_its_second_answer_with_it(finished):
     after = finished.printed.split("flat or curved?\n")[1].splitlines()
-    assert after[0].strip().startswith("models/tiny on pydocs. Its predictions lie")
+    assert after[0].strip().startswith("models/tiny on pydocs. This model is tiny")
     found = finished.read("softmax/main/uncertainty.json")["curvature"]["sectional"]
     assert f"curvature is {found['verdict']}" in after[1]

@@ -22,6 +22,7 @@ from curvimeter.study.parameters import load_params
 CORRECTED = {"embeddings@pydocs", "conclusions@pydocs", "histogram@pydocs", "report"}
 CORRECTED |= {"eval@real_geodesic", "passage@real_geodesic", "compare"}
 CORRECTED |= {"within_documents@pydocs", "growth@pydocs", "differences"}  # off, so empty files
+CORRECTED |= {"sensitivity@pydocs", "probe@real_geodesic"}
 
 
 def unpacked(folder, *archives):
@@ -225,7 +226,9 @@ def test_the_second_releases_tiny_study_trains_nothing(tmp_path):
     study = Study(tmp_path / "study")
     study.run("curvimeter", "upgrade")
     stages = {name.partition("@")[0] for name in study.rerun("snakemake", dry=True)}
-    assert stages == {"eval", "compare", "passage", "softmax_passage", "softmax_verdict", "report"}
+    of_the_corpus = {"sensitivity", "growth", "conclusions"}
+    of_the_model = {"eval", "probe", "compare", "passage", "softmax_passage", "softmax_verdict"}
+    assert stages == of_the_corpus | of_the_model | {"report"}
 
 
 def test_a_study_of_private_text_means_what_it_meant_and_quotes_no_more(second):

@@ -42,9 +42,7 @@ def test_a_token_is_found_with_its_curvature_and_downloads_are_whole(finished, b
 
         for name in "verdicts.pdf", "verdicts.svg":
             assert saved(name).read_bytes() == (folder / "figures" / name).read_bytes()
-        mean = finished.read("corpora/pydocs/curvature_results.json")["measures"]["ollivier"][
-            "mean"
-        ]
-        assert pd.read_csv(saved("table.csv")).Corpus[0] == round(mean, 4)
+        test = finished.read("corpora/pydocs/curvature_results.json")["controls"]["rewired"]["mean"]
+        assert pd.read_csv(saved("table.csv")).iloc[0, 1] == round(test["difference"], 4)
         assert re.search(r"Mean \$\\kappa\$ & .* \\\\\n", saved("table.tex").read_text())
         assert "40,000 tokens of pydocs" in saved("methods.txt").read_text()

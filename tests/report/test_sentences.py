@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curvimeter.analyses.corpus.section import words as corpus_sentences
-from curvimeter.analyses.corpus.section.differences import DifferencesSection
 from curvimeter.analyses.graph.section.graphs import GraphSection
 from curvimeter.analyses.heads.records.evaluation import Evaluated
 from curvimeter.analyses.heads.records.probe import Probed
@@ -52,20 +51,29 @@ def test_rounding_never_hides_which_side_of_zero_an_interval_lies(side):
 @pytest.mark.parametrize("value", [-0.2, -0.05, 0.2])
 @pytest.mark.parametrize("fragments", [0.09, 0.11])
 def test_a_corpus_headline_carries_its_caveats(value, fragments):
-    test, rows = {"mean": against_null(value, NULL)}, [(-0.3, -0.1), (-0.3, -0.2), (0.3, 0.1)]
+    test, rows = {"mean": against_null(value, NULL / 2)}, [(-0.3, -0.1), (-0.3, -0.2), (0.3, 0.1)]
+    sensitivity = [
+        {"edges": 900, "ollivier": a, "values": {"observed": {"mean": a}, "rewired": {"mean": b}}}
+        for a, b in rows
+    ]
     results = SimpleNamespace(
         controls={"rewired": test, "shuffled": test, "within_documents": test},
-        sensitivity=[{"edges": 1, "ollivier": a, "one_rewiring": b} for a, b in rows],
+        measures={"ollivier": {"mean": value}},
+        document_intervals={"mean": None},
+        growth=[],
+        sensitivity=sensitivity,
         fragments=fragments,
         repeats=0,
     )
     said, different = corpus_sentences.headline(results), abs(value) > 0.1
-    assert ("but so have random graphs" in said) != different
-    assert ("Word order matters" in said) == different
-    assert (f"difference changes sign in {1 if value < 0 else 2} of 3" in said) == different
+    assert "not curved beyond chance in any robust way" in said
+    assert ("cannot be told from that of random graphs" in said) != different
+    assert (f"turns round in {1 if value < 0 else 2} of 3 other settings" in said) == different
     assert ("fragments" in said) == (fragments > 0.1)
-    said = GraphSection("a", SimpleNamespace(tests=test, has=[]), None).headline
-    assert ("Yes" in said, "positively" in said) == (different, value > 0.1)
+    results.sensitivity = sensitivity[:2]
+    assert ("differs robustly" in corpus_sentences.headline(results)) == (value < -0.1)
+    said = GraphSection("a", SimpleNamespace(tests=test, has=[], null_keeps=[]), None).headline
+    assert ("Yes" in said, "is more than" in said) == (different, value > 0.1)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +83,7 @@ def test_a_corpus_headline_carries_its_caveats(value, fragments):
         (0.77, 0.5, "Flat", "ceiling"),
         (0.77, 5.0, "could not have shown", "Curved"),
         (1.5, 0.1, "More heads.seeds", "Flat"),
-        (4.0, 5.0, "does not fix", "Curved"),
+        (4.0, 5.0, "needs no fit", "Curved"),
         (9.0, 5.0, "Curved", "Undetermined"),
     ],
 )
@@ -111,25 +119,13 @@ def test_a_branchs_sentences_follow_its_intervals(finished, side):
 
 @pytest.mark.parametrize("side", SIDES)
 def test_the_other_headlines_follow_their_intervals(side):
-    low, high = SIDES[side]
-    row = {
-        "first": "a",
-        "second": "b",
-        "statistic": "mean",
-        "difference": 0,
-        "low": low,
-        "high": high,
-    }
-    compared = DifferencesSection("all", SimpleNamespace(tokens=9, corpora=[], rows=[row]))
-    assert ("differs" in compared.headline) == bool(side)
-    assert ["cannot be told", "is higher", "is lower"][side] in compared.answers[0]
+    scores = dict.fromkeys(("ece", "ece_high", "confidence", "accuracy", "predictions"), 0.5)
+    scores = SimpleNamespace(ece_low=0, overconfidence=around(side), **scores)
+    said = ReliabilitySection("a", scores).headline
+    assert ["No error is seen", "over-confident", "under-confident"][side] in said
 
-    scores = dict.fromkeys(("ece", "ece_high", "confidence", "accuracy", "predictions"), 1)
-    said = ReliabilitySection("a", SimpleNamespace(ece_low=max(low, 0), **scores)).headline
-    assert said.startswith("No") == (side > 0)
-
-    test = {"share": around(1), "difference": around(side)}
-    nulls = dict.fromkeys(softmax_sentences.NULLS, test)
+    test = {"share": around(1), "difference": around(side), "median": around(1)}
+    nulls = {"dealt": test}
     own = {
         "verdict": ["unresolved", "positive", "negative"][side],
         "median": around(side),
@@ -137,9 +133,11 @@ def test_the_other_headlines_follow_their_intervals(side):
     }
     claims = {"errors": {name: {"added": around(side)} for name in softmax_sentences.BASELINES}}
     found = SimpleNamespace(
-        curvature=dict.fromkeys(softmax_sentences.DIRECTIONS, own), claims=claims
+        curvature=dict.fromkeys(softmax_sentences.DIRECTIONS, own), claims=claims, leading={}
     )
-    assert ["unresolved", "sphere", "saddle"][side] in softmax_sentences.headline(found)
+    assert ["unresolved", "sphere", "saddle"][side] in softmax_sentences.headline(
+        SimpleNamespace(perplexity=30, vocabulary=50_000), found
+    )
     first, _, claim = softmax_sentences.answers(found)
     assert ["cannot be told from", "lies above", "lies below"][side] in first
     assert ("nothing clear" in claim) == (side < 1)

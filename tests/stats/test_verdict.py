@@ -1,5 +1,4 @@
 import numpy as np
-import planted
 import pytest
 import torch
 from geometries import conformal, points, sphere_times_plane
@@ -7,6 +6,7 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 from scipy.stats import entropy
 
+from curvimeter.analyses.heads.trials import planted
 from curvimeter.geometry.riemann.curvature import invariants
 from curvimeter.geometry.riemann.readings import read_curvature
 from curvimeter.models.features import surrogates

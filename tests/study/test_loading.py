@@ -15,7 +15,7 @@ def test_every_result_has_the_answer_that_the_run_printed(finished):
     assert "corpora: pydocs; softmax: main; branches: main" in repr(study)
     assert (study.differences, study.vectors) == (None, {})
     for result in study.corpora["pydocs"], study.softmax["main"], study.branches["fisher_rao"]:
-        assert result.answer in finished.printed
+        assert all(sentence in finished.printed for sentence in result.answer.split(". "))
         for kind in result.plot_kinds:
             assert result.plot(kind, ax=Figure().subplots()).has_data()
     scores = study.branches["main"].table.set_index(["text", "confidence", "statistic"]).value

@@ -63,7 +63,8 @@ def _of_turning(stack: Stack, likeness: float, stream: Stream) -> list[str]:
         "untrained": _run(untrained, stream.normal(size=(WORDS, WIDTH)), ids, places, stream),
     }
     result = straightening(runs, np.arange(len(ids)) // PASSAGES_A_DOCUMENT, seed_from(stream))
-    return [ORDER] * bool(result.by_word_order) + [STRAIGHTEST] * (len(result.straightest) == 1)
+    claims = {ORDER: bool(result.by_word_order), STRAIGHTEST: len(result.straightest) == 1}
+    return [claim for claim, is_made in claims.items() if is_made]
 
 
 def _of_dimension(stack: Stack, stream: Stream) -> list[str]:

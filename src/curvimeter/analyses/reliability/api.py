@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from curvimeter.analyses.reliability.measure import measure_calibration
 from curvimeter.analyses.reliability.section.reliability import ReliabilitySection
 from curvimeter.errors import whole_number
+from curvimeter.stats.bootstrap import Estimate
 from curvimeter.stats.calibration import BINS
 from curvimeter.toolkit.arguments import call_text
 from curvimeter.toolkit.one_shot import ENTRY
@@ -24,6 +25,7 @@ class CalibrationReport(Result[ReliabilitySection]):
     accuracy: float
     confidence: float
     predictions: int
+    overconfidence: Estimate  # confidence less accuracy: its `value`, and a 97.5% `interval`
 
     def __init__(self, section: ReliabilitySection, origin: Origin) -> None:
         super().__init__(section, origin)

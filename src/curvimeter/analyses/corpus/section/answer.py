@@ -47,7 +47,7 @@ def _against_rewiring(statistic: str, weighed: Weighed, results: CorpusResults, 
         value, expected = value.lstrip("+"), expected.lstrip("+")
     subject = f"{NAMES[statistic].capitalize()}, {value},"
     if not weighed.differs:
-        allowing = ", once three statistics are allowed for" * test["different"]
+        allowing = ", once three statistics are allowed for" if test["different"] else ""
         return f"{subject} cannot be told from that of {null}, {expected}{allowing}."
     relation = "more" if test["difference"] > 0 else "less"
     return (

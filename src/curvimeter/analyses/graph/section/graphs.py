@@ -71,7 +71,7 @@ class GraphSection(Section):
             answer, relation = "Yes", "is more than" if test["difference"] > 0 else "is less than"
         value, null = apart(test["observed"], test["null_mean"])
         used = listed([_USES[name] for name in graph.has])
-        two_sided = " two-sided" * ("sides" in graph.null_keeps)
+        two_sided = " two-sided" if "sides" in graph.null_keeps else ""
         return (
             f"{answer}: its mean curvature, {value}, {relation} that of random{two_sided} graphs "
             f"in which every node keeps its number of edges, {null}. "

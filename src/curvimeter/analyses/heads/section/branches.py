@@ -125,7 +125,7 @@ class HeadsSection(Section):
 
     @property
     def title(self) -> str:
-        return f"The published heads on {self.first.evaluation.model['name']}"
+        return f"Heads that learn a metric, on {self.first.evaluation.model['name']}"
 
     @property
     def headline(self) -> str:

@@ -55,7 +55,7 @@ def obstacle(vectors: MeasuredVectors) -> str:
         return f"it has both signs. Its median is {small_patches}, but {shares(resolution)}."
     if resolution["obstacle"] == "null":
         said = f"its median is {small_patches}, but flat data that is treated alike shows as much."
-        return said + " Try Euclidean distances." * (vectors.metric == "cosine")
+        return f"{said} Try Euclidean distances." if vectors.metric == "cosine" else said
     return (
         f"its median is {small_patches}, and {large_patches} in patches twice as large: neither "
         "flat nor curved alike throughout."

@@ -73,7 +73,8 @@ class VectorsSection(Section):
         plots: dict[str, Plot] = {}
         if self.vectors.resolution["fits"]:
             plots["planted"] = partial(figures.beside_planted, self.vectors.resolution)
-        plots["scales"] = partial(figures.across_scales, self.vectors)
+        if self.vectors.resolution["obstacle"] != "ties":  # which leave no dimension
+            plots["scales"] = partial(figures.across_scales, self.vectors)
         for statistic in words.STATISTICS:
             if any(tests[statistic] for tests in self.vectors.tests.values()):
                 plots[statistic] = partial(figures.on_the_ladder, self.vectors, statistic)
@@ -82,10 +83,9 @@ class VectorsSection(Section):
     def figures(self) -> dict[str, Figure]:
         plots = self.plots()
         ladders = [partial(figures.on_the_ladder, self.vectors, key) for key in words.STATISTICS]
-        drawn = {
-            "ladder": names_on_the_left(figure_of(ladders, height=1.9)),
-            "scales": legend_below(figure_of([plots["scales"]], width=8.4, height=3.2)),
-        }
+        drawn = {"ladder": names_on_the_left(figure_of(ladders, height=1.9))}
+        if "scales" in plots:
+            drawn["scales"] = legend_below(figure_of([plots["scales"]], width=8.4, height=3.2))
         if "planted" in plots:
             drawn["planted"] = figure_of([plots["planted"]], width=8.4, height=2.4)
         return drawn

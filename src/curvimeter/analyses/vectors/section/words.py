@@ -46,7 +46,7 @@ def explanation(vectors: MeasuredVectors) -> str:
 def answers(vectors: MeasuredVectors) -> list[str]:
     ladder = [on_the_ladder(STATISTICS[key], key, vectors.tests) for key in ("ollivier", "delta")]
     caveat = "Both of these also follow dimension and clustering, so neither shows curvature."
-    return [_dimension(vectors), *ladder, *[caveat] * (vectors.verdict != "tree")]
+    return [_dimension(vectors), *ladder, *([] if vectors.verdict == "tree" else [caveat])]
 
 
 def methods(vectors: MeasuredVectors, title: str) -> str:
@@ -71,14 +71,14 @@ def methods(vectors: MeasuredVectors, title: str) -> str:
 def slight_sign(resolution: Resolution) -> int:
     """The sign of a curvature within the margin, or 0 if fitting error could explain it.
 
-    That error changes with the size of a patch, and a true curvature does not.
+    That error fades as patches shrink, and a true curvature does not.
     """
     small, large = resolution["fits"]
     sides = {np.sign(fit[end]) for fit in (small, large) for end in ("low", "high")}
-    if sides not in ({1}, {-1}) or abs(small["curvature"]) < resolution["margin"] / 10:
+    if sides not in ({1}, {-1}) or abs(small["curvature"]) < resolution["margin"] / 4:
         return 0
-    is_steady = 1 / SCALES_AGREE < small["curvature"] / large["curvature"] < SCALES_AGREE
-    return int(sides.pop()) if is_steady else 0
+    fades = large["curvature"] / small["curvature"] > SCALES_AGREE
+    return 0 if fades else int(sides.pop())
 
 
 def _resolved(vectors: MeasuredVectors) -> str:
