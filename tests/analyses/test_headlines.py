@@ -1,5 +1,7 @@
 """What the headlines say in the cases where a plain test would mislead."""
 
+from itertools import product
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ import curvimeter
 from curvimeter.analyses.corpus.records.differences import Differences
 from curvimeter.analyses.corpus.section.family import differing
 from curvimeter.analyses.corpus.section.weighing import weigh
+from curvimeter.analyses.uncertainty.measure.planes import by_leading_directions
 from curvimeter.analyses.uncertainty.measure.verdict import judge
 from curvimeter.analyses.vectors.trials import clouds
 from curvimeter.geometry.riemann.softmax.family import Family
@@ -163,6 +166,21 @@ def test_leading_planes_lie_among_the_fisher_metrics_top_eigenvectors():
     assert np.cov(whitened.T) / whitened.var() == pytest.approx(np.eye(9), abs=0.1)
 
 
+def test_leading_directions_have_a_null_that_keeps_each_states_probabilities():
+    """Three directions among four likely words span their simplex, whichever words those are."""
+    stream = np.random.default_rng(0)
+    family = Family.of(np.eye(12), None, 1)
+    logits = stream.permuted(np.tile([9.0] * 4 + [0] * 8, (10, 1)), axis=1)
+    for dealt in False, True:
+        table = by_leading_directions(family, logits[:, None], 0, dealt)
+        assert table.to_numpy() == pytest.approx(0.25, abs=1e-3)
+    # A product of coins is flat, until its probabilities go to the wrong words.
+    family = Family.of(np.array(list(product((-1.0, 1.0), repeat=5))), None, 1)
+    hidden = stream.normal(size=(10, 1, 5))
+    assert by_leading_directions(family, hidden, 0).abs().max().item() < 1e-9
+    assert by_leading_directions(family, hidden, 0, dealt=True).abs().median().item() > 0.01
+
+
 def test_refits_agree_with_scikit_learn():
     stream = np.random.default_rng(0)
     features, counts = stream.normal(size=(90, 4)), stream.poisson(1, (3, 90))
@@ -178,6 +196,8 @@ def test_the_tiny_studys_answers_say_so_first_and_settle_the_articles_experiment
     for result in study.softmax["main"], study.branches["real_geodesic"]:
         assert result.answer.startswith("This model is tiny or barely trained")
     assert "cannot tell curved from flat" in study.branches["real_geodesic"].answer
+    report = (finished.folder / "results/report.html").read_text()
+    assert report.count("since its curvature is zero everywhere") == 4
     probe = finished.read("branches/real_geodesic/probe.json")
     assert probe["verdict"] == "undetermined"
     assert probe["flat_twin"]["confidence_difference"] < 1e-6

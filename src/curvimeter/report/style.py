@@ -82,9 +82,9 @@ def names_on_the_left(figure: Figure) -> Figure:
     return figure
 
 
-def legend_below(figure: Figure, **options: Any) -> Figure:
-    """The first panel's legend, which serves them all."""
-    marks, labels = figure.axes[0].get_legend_handles_labels()
+def legend_below(figure: Figure, panel: int = 0, **options: Any) -> Figure:
+    """One panel's legend, which serves them all."""
+    marks, labels = figure.axes[panel].get_legend_handles_labels()
     columns = 3 if max(map(len, labels), default=0) < 30 else 2
     if _narrow.get():
         labels, columns = [fill(label, 32, break_long_words=False) for label in labels], 1

@@ -52,6 +52,8 @@ def with_interval(estimate: Estimate, form: str = ".3f") -> str:
         digits += 1
         form = f"{prefix}{digits}{kind}"
     low, high = interval
+    if _rounds_to_zero(value, form):
+        value = 0.0  # and not −0
     return f"{value:{form}} [{low:{form}}, {high:{form}}]"
 
 

@@ -64,7 +64,7 @@ def uncertainty_geometry(
 
     With `claims`, it also tests whether curvature detects errors, ambiguous words, and text of an
     `other` domain, which is Python code by default, and measures curvature among the leading
-    directions.
+    directions if `nulls` has `dealt`.
 
     The same texts, tokenizer, `states`, `window` and `seed` give the same states whatever the
     weights. So to follow training cheaply, call it with `nulls=["dealt"]` and `claims=False`.

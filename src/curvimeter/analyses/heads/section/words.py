@@ -75,6 +75,10 @@ def evaluation_sentences(evaluation: Evaluated) -> dict[str, str]:
             f"{with_interval(change, '+.4f')}."
         ),
     }
+    if evaluation.metric in _FLAT_BY_CONSTRUCTION:
+        cause = "cannot be tested, since its curvature is zero everywhere."
+        said["detection"] = f"Whether curvature detects shifted text {cause}"
+        said["thresholds"] = f"Whether local thresholds are better {cause}"
     if change["interval"] is None:
         cause = "cannot be tested, since the test text is one document."
         said["calibration"] = f"Its Brier score is {brier}. How that compares with others' {cause}"
@@ -95,6 +99,11 @@ def probe_sentences(probe: Probed) -> dict[str, str]:
     shape = _trend(probe.density["flatter"], "flatter", "more curved")
     cost = _trend(probe.density["cheaper"], "cheaper", "dearer")
     said["density"] = f"Where training data is dense, the space is {shape}, and it is {cost}."
+    if probe.metric in _FLAT_BY_CONSTRUCTION:
+        said["density"] = (
+            "Whether dense regions are flat or cheap cannot be tested, since its metric is the "
+            "same everywhere."
+        )
     for file, by_place in probe.word_senses.items():
         if separation := by_place["sentence_end"]:
             said[f"senses_{file}"] = _senses(file, separation)
@@ -140,7 +149,7 @@ def _caveat(probe: Probed) -> str:
     if probe.verdict == "curved" and random and not random["different"]:
         return ", but random logits look the same"
     if probe.verdict == "curved" and random and abs(random["scalar"]) > evidence["flat_margin"]:
-        return ", as it also is, differently, for random logits"
+        return ", but random logits give a curved space too"
     if probe.verdict == "undetermined" and not evidence["criteria"]["above_null"]:
         return ", since heads fitted to flat data can bend as much"
     if probe.verdict == "flat" and evidence["null"]["ceiling"] > evidence["flat_margin"]:

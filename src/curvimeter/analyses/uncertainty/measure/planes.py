@@ -28,15 +28,27 @@ def unrelated_steps(hidden: np.ndarray, units: np.ndarray, seed: int) -> np.ndar
     return np.diff(np.concatenate([hidden[other, :2], hidden[:, 2:]], axis=1), axis=1)
 
 
-def by_leading_directions(family: Family, hidden: np.ndarray, seed: int) -> pd.DataFrame:
-    """For each number of leading directions, a column with the mean curvature of planes in them."""
+def by_leading_directions(
+    family: Family, hidden: np.ndarray, seed: int, dealt: bool = False
+) -> pd.DataFrame:
+    """For each number of leading directions, a column with the mean curvature of planes in them.
+
+    If `dealt`, each state's probabilities are first given to the tokens in a random order.
+    """
     states = hidden[:, -1]
     counts = [count for count in LEADING_COUNTS if count < family.rank]
     if not counts:
         return pd.DataFrame(index=range(len(states)))
 
+    def probabilities(batch: slice) -> np.ndarray:
+        rows = family.probabilities(states[batch])
+        if dealt:  # in the same way at each call, since the planes must suit the prediction
+            for row, place in zip(rows, range(len(states))[batch], strict=True):
+                np.random.default_rng([seed, 3, place]).shuffle(row)
+        return rows
+
     def planes_at(place: int) -> np.ndarray:
-        (probability,) = family.probabilities(states[place : place + 1])
+        (probability,) = probabilities(slice(place, place + 1))
         stream = np.random.default_rng([seed, 1, place])
         return leading_planes(family, probability, counts, PLANES_A_COUNT, stream)
 
@@ -47,8 +59,6 @@ def by_leading_directions(family: Family, hidden: np.ndarray, seed: int) -> pd.D
         for place, count in enumerate(counts)
         for number in range(PLANES_A_COUNT)
     }
-    table = family.curvature(
-        lambda batch: family.probabilities(states[batch]), len(states), planes, seed, "leading"
-    )
+    table = family.curvature(probabilities, len(states), planes, seed, "leading")
     means = table[list(planes)].to_numpy().reshape(len(states), len(counts), -1).mean(axis=2)
     return pd.DataFrame(means, columns=[f"{LEADING}{count}" for count in counts])

@@ -68,9 +68,10 @@ def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables,
     others = pd.concat(tables or {"": states[:0]}, names=["set"]).reset_index(0)
 
     chosen = np.sort(stream.permutation(len(states))[: plan.null_states])
-    if plan.nulls and plan.claims:
+    if "dealt" in plan.nulls and plan.claims:
         leading = by_leading_directions(family, hidden["text"][chosen], plan.seed)
-        states = states.join(leading.set_axis(chosen))
+        dealt = by_leading_directions(family, hidden["text"][chosen], plan.seed, dealt=True)
+        states = states.join(leading.join(dealt.add_prefix("dealt_")).set_axis(chosen))
     nulls = _nulls_of_the_output_layer(family, hidden["text"][chosen], plan, stream)
     del family
     if "untrained" in plan.nulls:

@@ -22,9 +22,8 @@ from curvimeter.stats.bootstrap import (
 from curvimeter.stats.verdicts import Verdict
 
 FLAT_MARGIN = 0.01  # a twenty-fifth of the simplex's curvature
-MOST_LOST = (
-    0.1  # of a null's states. It fails at the surest predictions, which are the most curved.
-)
+# The share of a null's states. It fails at the surest predictions, which are the most curved.
+MOST_LOST = 0.1
 BASELINES = {"entropy": ["entropy"], "probabilities": ["entropy", "confidence", "tail"]}
 
 
@@ -98,7 +97,7 @@ def _median(values: pd.Series, states: pd.DataFrame, resamples: int, seed: int) 
 
 def _with_nulls(states: pd.DataFrame) -> pd.Series:
     """Which states were given the costly nulls: those with a value under any of them."""
-    return states.filter(regex=f"^({'|'.join(NULLS)})_|^{LEADING}").notna().any(axis=1)
+    return states.filter(regex=f"^({'|'.join(NULLS)})_").notna().any(axis=1)
 
 
 @np.errstate(all="ignore")
@@ -130,13 +129,16 @@ def _against(
     }
 
 
-def _by_leading_directions(states: pd.DataFrame, resamples: int, seed: int) -> dict[str, Estimate]:
-    columns = {
-        name.removeprefix(LEADING): states[name] for name in states.filter(regex=f"^{LEADING}")
-    }
+def _by_leading_directions(
+    states: pd.DataFrame, resamples: int, seed: int
+) -> dict[str, AgainstNull]:
+    columns = {name.removeprefix(LEADING): name for name in states.filter(regex=f"^{LEADING}")}
     if columns:
-        columns[str(states.dimension[0])] = states.sectional.where(_with_nulls(states))
-    return {count: _median(values, states, resamples, seed) for count, values in columns.items()}
+        columns[str(states.dimension[0])] = "sectional"
+    return {
+        count: _against(states, column, "dealt", resamples, seed)
+        for count, column in columns.items()
+    }
 
 
 def _verdict(median: Estimate) -> Verdict:

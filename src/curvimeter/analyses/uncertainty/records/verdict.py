@@ -41,5 +41,5 @@ class SoftmaxVerdict(Record):
     curvature: dict[str, Curvature]  # `sectional` (over all planes) and `along_text`
     # The AUROC that curvature adds: by what is detected, such as `errors`, and then by baseline.
     claims: dict[str, dict[str, "AddedValue | None"]]
-    # By k, the median in planes among the k leading directions. The last k is `dimension`.
-    leading: dict[str, "Estimate"] = field(default_factory=dict)
+    # By k, planes among the k leading directions, against the dealt null. The last k is the rank.
+    leading: dict[str, AgainstNull] = field(default_factory=dict)

@@ -116,9 +116,9 @@ class SoftmaxSection(Section):
         plots = self.plots()
         figure = figure_of([plots[direction] for direction in words.DIRECTIONS], height=3.8)
         figure.axes[1].set_ylabel("")
-        drawn = {"entropy": legend_below(figure)}
+        drawn = {"entropy": legend_below(figure, panel=1)}  # which has a null more
         if "leading" in plots:
-            drawn["leading"] = legend_below(figure_of([plots["leading"]], width=8.4, height=3))
+            drawn["leading"] = legend_below(figure_of([plots["leading"]], width=8.4, height=3.6))
         return drawn
 
     def caveats(self) -> list[str]:
@@ -129,23 +129,25 @@ class SoftmaxSection(Section):
         return {self.name: {key: curvature["median"]["value"] for key, curvature in by_direction}}
 
     def _by_leading_directions(self, axes: Axes) -> None:
-        counts = list(map(int, self.verdict.leading))
-        median, low, high = np.array(list(map(_with_ends, self.verdict.leading.values())), float).T
-        axes.axhline(0.25, color=BLACK, lw=0.7, ls="--", label="The whole simplex, ¼")
-        axes.axhline(0, color=BLACK, lw=0.5)
-        axes.fill_between(counts, low, high, color=BLUE, alpha=0.2, lw=0)
-        axes.plot(counts, median, "o-", ms=4, color=BLUE, label="The model's median")
-        axes.set(xscale="log", xlabel="Leading directions", ylabel="Sectional curvature")
+        counts, tests = list(map(int, self.verdict.leading)), self.verdict.leading.values()
+        _signed_log_scale(axes)
+        lines = {
+            "Dealt probabilities": ([test["median"] for test in tests], ORANGE, "s--"),
+            "The model": ([test["model"] for test in tests], BLUE, "o-"),
+        }
+        for label, (medians, colour, marks) in lines.items():
+            median, low, high = np.array(list(map(_with_ends, medians)), float).T
+            axes.fill_between(counts, low, high, color=colour, alpha=0.2, lw=0)
+            axes.plot(counts, median, marks, ms=4, color=colour, label=label)
+        axes.set(xscale="log", xlabel="Leading directions", ylabel="Curvature (signed log)")
         axes.set_xticks(counts, map(str, counts))
+        axes.set_yticks(_ticks(*axes.get_ylim()))
         axes.minorticks_off()
 
     def _against_entropy(self, direction: str, axes: Axes) -> None:
         """A point for each state, with the nulls behind."""
         entropy = self.states["entropy"]
-        axes.set_yscale("symlog", linthresh=0.3, linscale=1)
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda k, _: f"{k:,g}".replace("-", "−")))
-        axes.axhline(0.25, color=BLACK, lw=0.7, ls="--", label="The whole simplex, ¼")
-        axes.axhline(0, color=BLACK, lw=0.5)
+        _signed_log_scale(axes)
         for null in self.verdict.curvature[direction]["nulls"]:
             colour, marker = _MARKS[null]
             name, values = words.NULLS[null], self.states[f"{null}_{direction}"]
@@ -162,6 +164,13 @@ class SoftmaxSection(Section):
 
 def _with_ends(estimate: Estimate) -> list[float]:
     return [estimate["value"], *(estimate["interval"] or [np.nan, np.nan])]
+
+
+def _signed_log_scale(axes: Axes) -> None:
+    axes.set_yscale("symlog", linthresh=0.3, linscale=1)
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda k, _: f"{k:,g}".replace("-", "−")))
+    axes.axhline(0.25, color=BLACK, lw=0.7, ls="--", label="The whole simplex, ¼")
+    axes.axhline(0, color=BLACK, lw=0.5)
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -32,13 +32,8 @@ def headline(run: SoftmaxRun, verdict: SoftmaxVerdict) -> str:
     shape = _SHAPES.get(overall["verdict"], "of unresolved curvature")
     said.append(f"Over all directions, its predictions lie in a space that is {shape}.")
     said += _what_the_nulls_show(overall)
-    leading = verdict.leading.get(str(_LEADING))
-    if leading and (side := side_of(leading)):
-        said.append(
-            f"In the {_LEADING} directions that change a prediction most, it is "
-            f"{_SHAPES['positive' if side > 0 else 'negative']} ({leading['value']:+.2f}, where "
-            "the space of all distributions has +0.25)."
-        )
+    if leading := verdict.leading.get(str(_LEADING)):
+        said += _among_the_leading(leading)
     return " ".join([*said, *_along_the_text(verdict.curvature["along_text"])])
 
 
@@ -112,6 +107,20 @@ def _what_the_nulls_show(curvature: Curvature) -> list[str]:
         else:
             said.append("An untrained model of equal confidence cannot be told apart.")
     return said
+
+
+def _among_the_leading(test: AgainstNull) -> list[str]:
+    side = side_of(test["model"])
+    if not (side and _is_tested(test)):
+        return []
+    model, null = test["model"]["value"], test["median"]["value"]
+    shuffled = f"as it also is with shuffled probabilities ({null:+.2f})"
+    if side_of(test["median"]) != side:
+        shuffled = f"where shuffled probabilities give {null:+.2f}"
+    return [
+        f"In the {_LEADING} directions that change a prediction most, it is "
+        f"{_SHAPES['positive' if side > 0 else 'negative']} ({model:+.2f}), {shuffled}."
+    ]
 
 
 def _along_the_text(curvature: Curvature) -> list[str]:
