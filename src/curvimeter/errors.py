@@ -87,6 +87,9 @@ class InputError(ValueError):
         self.subject: str | None = None
         self.wording: Wording | None = None
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
     @property
     def settings(self) -> list[str]:
         """Those that the message mentions."""

@@ -98,6 +98,19 @@ def test_cities_are_slightly_positive():
     assert "slightly positive" in curvimeter.vector_geometry(table, "precomputed").answer
 
 
+def test_copies_of_predictions_count_once_and_rounded_confidences_are_no_copies():
+    stream = np.random.default_rng(0)
+    confidence = stream.beta(5, 1.5, 1000)
+    correct = stream.random(1000) < confidence
+    once = curvimeter.calibration_report(confidence, correct)
+    thrice = curvimeter.calibration_report(np.tile(confidence, 3), np.tile(correct, 3))
+    assert thrice.overconfidence["interval"] == pytest.approx(
+        once.overconfidence["interval"], abs=0.002
+    )
+    for digits in 1, 2, 3:
+        assert curvimeter.calibration_report(confidence.round(digits), correct).groups == 1000
+
+
 def test_city_blocks_are_no_smooth_space():
     square = np.random.default_rng(0).random((400, 2))
     result = curvimeter.vector_geometry(cdist(square, square, "cityblock"), "precomputed")
@@ -112,17 +125,22 @@ def rank_tests_of(**observed):
 def test_question_one_needs_both_nulls_and_a_steady_sign():
     def row(difference, edges=1000):
         values = {"observed": {"share_positive": difference}, "rewired": {"share_positive": 0}}
+        values["shuffled"] = values["rewired"]
         return {"edges": edges, "values": values}
 
-    def robust(shuffled=0.05, settings=(), sizes=()):
+    def robust(shuffled=0.05, **others):
         controls = {
             "rewired": rank_tests_of(share_positive=0.05),
             "shuffled": rank_tests_of(share_positive=shuffled),
         }
-        weighed = weigh(controls, settings, [*sizes, row(-1)])
+        weighed = weigh(controls, 2000, **others)
         return [name for name, each in weighed.items() if each.is_robust]
 
     assert robust(settings=[row(0.01), row(-0.01, edges=100)]) == ["share_positive"]
+    assert robust(settings=[row(-0.01, edges=2000)], without_repeats=row(0.03)) == [
+        "share_positive"
+    ]
+    assert robust(without_repeats=row(0.02)) == []
     assert robust(shuffled=0) == robust(settings=[row(-0.01)]) == robust(sizes=[row(-0.01)]) == []
 
 

@@ -3,12 +3,14 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare, spearmanr
 
 from curvimeter.geometry.graph.named import named_graph
-from curvimeter.geometry.graph.null_graphs import NullGraphs, is_a_tree, sides
+from curvimeter.geometry.graph.null_graphs import NullGraphs
+from curvimeter.geometry.graph.sides import cycles, sides
 from curvimeter.geometry.graph.structure import edge_keys, simple_graph
 
 PAIRS = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=25).filter(
@@ -41,7 +43,7 @@ def test_a_null_is_simple_and_keeps_degrees_sides_and_mutual_pairs(pairs, direct
     network, side = nx.Graph(graph.edges.tolist()), sides(graph)
     assert (side is not None) == nx.is_bipartite(network)
     assert side is None or (side[drawn.edges].sum(axis=1) == 1).all()
-    assert is_a_tree(graph) == nx.is_forest(network)
+    assert cycles(graph) == len(nx.cycle_basis(network))
 
 
 def test_a_two_sided_null_is_uniform_over_all_90_such_graphs():
@@ -57,3 +59,19 @@ def test_weights_still_follow_the_degrees():
     drawn = NullGraphs.of(graph).draw(np.random.default_rng(0))
     assert len(set(edge_keys(drawn.edges)) - set(edge_keys(graph.edges))) > 900
     assert spearmanr(drawn.weights, drawn.degrees[drawn.edges].max(axis=1))[0] > 0.99
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_few_stray_edges_leave_a_graph_its_two_sides(directed):
+    across = list(nx.bipartite.random_graph(40, 60, 0.12, seed=0).edges)
+    pairs = np.array([*across, (0, 1), (2, 3), (50, 51)])
+    graph = simple_graph(100, pairs, directed=directed)
+    drawn = NullGraphs.of(graph).draw(np.random.default_rng(0))
+    assert (drawn.degrees == graph.degrees).all()
+    assert Counter((drawn.edges >= 40).sum(axis=1)) == {0: 2, 1: len(across), 2: 1}
+    assert len(set(map(tuple, drawn.edges.tolist())) & set(across)) < len(across) / 3
+
+
+@pytest.mark.parametrize("edges", [330, 450, 900])
+def test_chance_gives_a_random_graph_no_sides(edges):
+    assert sides(simple_graph(300, np.array(nx.gnm_random_graph(300, edges, 0).edges))) is None

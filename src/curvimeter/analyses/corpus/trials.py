@@ -14,7 +14,6 @@ from curvimeter.analyses.corpus.measure.resampling import Resampler
 from curvimeter.analyses.corpus.measure.sensitivity import sensitivity_trials
 from curvimeter.analyses.corpus.measure.shuffled import within_documents_null
 from curvimeter.analyses.corpus.parameters import CorpusParams
-from curvimeter.analyses.corpus.records.growth import Size
 from curvimeter.analyses.corpus.records.tokens import Vocabulary
 from curvimeter.analyses.corpus.section.family import differing
 from curvimeter.analyses.corpus.section.weighing import weigh
@@ -47,12 +46,12 @@ def _of_one_corpus(text: Text, stream: Stream) -> list[str]:
         "within_documents": within_documents_null(resampler, replicator).null,
     }
     tests = {name: rank_tests(NullTest(observed, null)) for name, null in nulls.items()}
-    # Other settings and sizes can only overturn a finding, so without one they are not needed.
-    if not any(each.is_robust for each in weigh(tests, [], []).values()):
+    # Other graphs can only overturn a finding, so without one they are not needed.
+    if not any(each.is_robust for each in weigh(tests, len(graph.edges)).values()):
         return []
     settings = sensitivity_trials(pair_counts(corpus.read(), WORDS, 1), counts, replicator).rows
-    whole = Size(tokens=corpus.vocabulary.tokens, edges=len(graph.edges), values={})
-    weighed = weigh(tests, settings, [*growth_curve(resampler, replicator).sizes, whole])
+    growth = growth_curve(resampler, replicator)
+    weighed = weigh(tests, len(graph.edges), settings, growth.sizes, growth.without_repeats)
     return [ROBUST] if any(each.is_robust for each in weighed.values()) else []
 
 
@@ -106,6 +105,12 @@ def _in_no_order(_: Stream, stream: Stream) -> np.ndarray:
     return stream.choice(WORDS, (600, LENGTH), p=_ZIPF / _ZIPF.sum())
 
 
+def _under_one_header(language: Stream, stream: Stream) -> np.ndarray:
+    ids = _in_no_order(language, stream)
+    ids[:, :20] = language.integers(WORDS, size=20)
+    return ids
+
+
 def _topics_in_no_order(_: Stream, stream: Stream) -> np.ndarray:
     odds = _ZIPF * (1 + 10 * (np.arange(TOPICS)[:, None] == _TOPIC))
     by_topic = [stream.choice(WORDS, (100, LENGTH), p=row / row.sum()) for row in odds]
@@ -127,6 +132,7 @@ TRIALS = [
     ),
     _impostor("Words that each have followers at random", _RANDOM),
     _impostor("Words of uneven frequency, in no order", _in_no_order),
+    _impostor("The same, with one header on every document", _under_one_header),
     _impostor("Documents on six topics, with words in no order", _topics_in_no_order),
     Trial(
         "Words in families, against words with random followers",

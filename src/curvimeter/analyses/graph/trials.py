@@ -47,6 +47,11 @@ def _two_sided(stream: Stream) -> Graph:
     return _joined(np.outer(fitness * is_user, fitness * ~is_user), stream)
 
 
+def _nearly_two_sided(stream: Stream) -> Graph:
+    strays = stream.permutation(2 * NODES // 3)[:6].reshape(3, 2)
+    return simple_graph(NODES, np.r_[_two_sided(stream).edges, strays])
+
+
 def _largest_piece(stream: Stream) -> Graph:
     network = nx.gnm_random_graph(2 * NODES, 3 * NODES, seed_from(stream))
     return _of_networkx(network.subgraph(max(nx.connected_components(network), key=len)))
@@ -131,6 +136,7 @@ _IMPOSTORS: dict[str, Draw] = {
     "The same, directed, with half the pairs joined both ways": _half_mutual,
     "A random directed graph, with transition probabilities": _transitions,
     "A random two-sided graph": _two_sided,
+    "The same, with three stray edges within a side": _nearly_two_sided,
     "The largest piece of a sparse random graph": _largest_piece,
     "A random tree": _tree,
 }

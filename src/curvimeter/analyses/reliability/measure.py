@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from curvimeter.analyses.reliability.records import Calibration
 from curvimeter.errors import InputError
 from curvimeter.stats.calibration import bin_index, expected_calibration_error
+from curvimeter.stats.copies import copies
 from curvimeter.stats.forecasts import forecasts_of
 from curvimeter.stats.reliability import brier_with_interval, ece_with_interval, overconfidence
 
@@ -23,7 +24,13 @@ def measure_calibration(
     expected_calibration_error(scores, outcomes, bins)  # refuses bad bins
     if len(scores) < 2:
         raise InputError("there is one prediction, and an interval needs more. Give several.")
-    group = _numbered(groups, kept)
+    group, notes = _numbered(groups, kept), []
+    if groups is None and (of_copies := copies(scores, outcomes)) is not None:
+        group = of_copies
+        notes.append(
+            f"{len(group) - group.max() - 1:,} predictions repeat another's confidence, and its "
+            "outcome more often than chance allows, so each set of copies counts as one group"
+        )
     ece = ece_with_interval(scores, outcomes, group, seed, bins)
     ece_low, ece_high = ece.estimate["interval"] or (np.nan, np.nan)
     brier, brier_low, brier_high = brier_with_interval(scores, outcomes, group, bins)
@@ -42,6 +49,7 @@ def measure_calibration(
         groups=int(group.max()) + 1,
         bins=int(bins),
         reliability=_filled_bins(scores, outcomes, bins),
+        reading=notes,
     )
 
 

@@ -24,6 +24,14 @@ def _claims(draw: Callable[[Stream], Predictions], stream: Stream) -> list[str]:
     return _CLAIMS.get(finding(scores), [])
 
 
+def _with_copies(stream: Stream) -> list[str]:
+    confidence = stream.beta(5, 1.5, 1000)
+    correct, rows = stream.random(1000) < confidence, stream.permutation(3000) % 1000
+    seed = seed_from(stream)
+    scores = measure_calibration(confidence[rows], correct[rows], None, bins=BINS, seed=seed)
+    return _CLAIMS.get(finding(scores), [])
+
+
 def _off_by(gap: float, count: int, stream: Stream) -> Predictions:
     confidence = stream.uniform(0.6, 0.95, count)
     return confidence, confidence - gap, None
@@ -70,6 +78,7 @@ TRIALS = [
     _trial("30 calibrated predictions", partial(_off_by, 0, 30)),
     _trial("300 calibrated ones, all nearly certain", _nearly_certain),
     _trial("Calibrated, with four values of confidence", _rounded),
+    Trial("Calibrated, with each row three times", _with_copies, impostor_of=[OFF], quick_runs=20),
     _trial("Calibrated, in 20 very uneven groups", partial(_in_groups, 20, 1.5, 0, 0)),
     _trial("The same, with easy and hard groups", partial(_in_groups, 20, 1.5, 0.2, 0)),
     _trial("Calibrated, in 5 easy and hard groups", partial(_in_groups, 5, 0.5, 0.2, 0)),

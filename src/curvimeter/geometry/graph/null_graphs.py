@@ -11,10 +11,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from curvimeter.geometry.graph.rewiring import swapped
+from curvimeter.geometry.graph.sides import sides
 from curvimeter.geometry.graph.structure import Graph, places_in
 
 
@@ -42,10 +41,12 @@ class NullGraphs:
         if side is not None:
             starts_across = side[links[:, 0]]
             kind[is_ordered & starts_across] = 2
-            turned = starts_across & ~is_ordered
+            is_stray = starts_across == side[links[:, 1]]  # it lies within one side
+            kind[is_stray] = (3 + 2 * starts_across + is_mutual)[is_stray]
+            turned = starts_across & ~is_ordered & ~is_stray
             links[turned] = links[turned, ::-1]
             edge_each_way[turned & is_mutual] = edge_each_way[turned & is_mutual, ::-1]
-            is_ordered = np.ones(len(links), bool)
+            is_ordered |= ~is_stray
         return cls(graph, side is not None, links, edge_each_way, kind, is_ordered)
 
     @property
@@ -101,28 +102,3 @@ class NullGraphs:
             for column in graph.edges.T:
                 terms.append(np.log1p(np.bincount(column, minlength=graph.nodes)[ends]))
         return np.column_stack(terms)
-
-
-def sides(graph: Graph) -> np.ndarray | None:
-    """Whether each node is on the second side, if every edge joins two sides. Otherwise None.
-
-    In each piece of the graph, the first node of the first edge is on the first side.
-    """
-    nodes, (first, second) = graph.nodes, graph.edges.T
-    # With two copies of each node, a path from one copy to the other is a cycle of odd length.
-    piece = _pieces(2 * nodes, np.r_[first, first + nodes], np.r_[second + nodes, second])
-    if (piece[:nodes] == piece[nodes:]).any():
-        return None
-    _, leading = np.unique(np.minimum(piece[first], piece[first + nodes]), return_index=True)
-    return ~np.isin(piece[:nodes], piece[first[leading]])
-
-
-def is_a_tree(graph: Graph) -> bool:
-    """Whether it has no cycle, whatever its directions. It may be several trees."""
-    first, second = graph.plain.edges.T
-    return bool(len(first) == graph.nodes - _pieces(graph.nodes, first, second).max() - 1)
-
-
-def _pieces(nodes: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    joined = coo_array((np.ones(len(first), bool), (first, second)), (nodes, nodes))
-    return np.asarray(connected_components(joined, directed=False)[1])

@@ -1,4 +1,4 @@
-"""Has the answer settled? The headline statistics on a half of the text, a quarter, and so on."""
+"""The headline statistics on a half of the text, a quarter and so on, and without its repeats."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,7 +18,14 @@ def growth_curve(whole: Resampler, replicator: Replicator) -> Growth:
     def at_size(tokens: int, stream: Stream) -> Size | None:
         # One stream for every size, so that each text lies within the larger ones.
         text = whole.smaller(tokens, replicator.stream("growth"))
-        graph = text.by_the_rule() if tokens else None
+        return measured(text, stream) if tokens else None
+
+    def once_each(stream: Stream) -> Size:
+        text = whole.without_repeats()
+        return measured(text, stream) or Size(tokens=int(text.sizes.sum()), edges=0, values={})
+
+    def measured(text: Resampler, stream: Stream) -> Size | None:
+        graph = text.by_the_rule()
         if not graph:
             return None
         text = replace(text, edges=len(graph.edges))
@@ -35,9 +42,10 @@ def growth_curve(whole: Resampler, replicator: Replicator) -> Growth:
             if drawn:
                 statistics = replicator.procedure.measure(drawn, stream)
                 values[name] = {key: statistics[key] for key in ON_THE_CURVE}
-        return Size(tokens=tokens, edges=len(graph.edges), values=values)
+        return Size(tokens=int(text.sizes.sum()), edges=len(graph.edges), values=values)
 
     all_tokens = int(whole.sizes.sum())
     sizes = [all_tokens // 2**halvings for halvings in range(1, controls.halvings + 1)]
-    rows = replicator.run({f"growth {size}": Repeated(partial(at_size, size)) for size in sizes})
-    return Growth(sizes=[row for (row,) in reversed(rows.values()) if row])
+    by_size = {f"growth {size}": Repeated(partial(at_size, size)) for size in sizes}
+    *rows, (last,) = replicator.run({**by_size, "without repeats": Repeated(once_each)}).values()
+    return Growth(sizes=[row for (row,) in reversed(rows) if row], without_repeats=last)

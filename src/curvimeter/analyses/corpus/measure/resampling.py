@@ -11,6 +11,7 @@ from curvimeter.analyses.corpus.measure.bigrams import EdgeRule, unordered
 from curvimeter.geometry.graph.structure import Graph, graph_of_labels
 from curvimeter.stats.nulls import Stream
 from curvimeter.text.cooccurrence import pair_counts
+from curvimeter.text.repeats import without_repeats
 from curvimeter.text.shuffling import shuffled_across, shuffled_within
 from curvimeter.text.token_table import Chunk, document_sizes
 
@@ -77,6 +78,15 @@ class Resampler:
             sizes=quota[quota > 0],
             frequency=np.asarray(frequency),
         )
+
+    def without_repeats(self) -> Self:
+        def read() -> Iterator[Chunk]:
+            return without_repeats(self.read())
+
+        size = len(self.frequency)
+        frequency = sum(np.bincount(chunk.token, minlength=size) for chunk in read())
+        sizes = document_sizes(read())
+        return replace(self, read=read, sizes=sizes, frequency=np.asarray(frequency))
 
     def _kept(self, quota: np.ndarray) -> Iterator[Chunk]:
         """The first `quota` tokens of each document."""

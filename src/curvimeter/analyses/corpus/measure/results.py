@@ -68,6 +68,7 @@ def gather_results(
             "graph": dict(params.graph),
         },
         growth=sizes,
+        without_repeats=growth.without_repeats,
     )
 
 

@@ -18,6 +18,7 @@ class Size(TypedDict):
 class Growth(Record):
     file = File("growth", IN_CORPUS + "growth.json")
     sizes: list[Size]
+    without_repeats: Size | None = None  # the whole text, but for passages that came before
 
     @classmethod
     def empty(cls) -> Self:

@@ -31,3 +31,4 @@ class CorpusResults(Measured):
     reading: list[str] = field(default_factory=list)  # notes on how the source was read
     settings: dict[str, dict[str, object]] = field(default_factory=dict)
     growth: list[Size] = field(default_factory=list)  # ends with the whole corpus
+    without_repeats: Size | None = None

@@ -13,7 +13,13 @@ _RANDOM = "random graphs in which each token keeps its number of neighbours"
 
 
 def weighed_of(results: CorpusResults) -> dict[str, Weighed]:
-    return weigh(results.controls, results.sensitivity, results.growth)
+    return weigh(
+        results.controls,
+        results.edges,
+        results.sensitivity,
+        results.growth,
+        results.without_repeats,
+    )
 
 
 def answer(results: CorpusResults) -> str:
@@ -64,6 +70,8 @@ def _how_it_holds(weighed: Weighed, results: CorpusResults) -> str:
         return ", but it could not be tested against shuffled text"
     if not weighed.needs_order:
         return ", but shuffled text gives as much"
+    if weighed.rests_on_repeats:
+        return ", but it rests on passages that are repeated"
     tried = [f"{row.of} {name}" for name, row in others.items() if row.of]
     untried = [name for name, row in others.items() if not row.of]
     needs = "word order" if "within_documents" in results.controls else "word order or topic"

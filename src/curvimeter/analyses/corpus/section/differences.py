@@ -22,6 +22,10 @@ from curvimeter.report.words import GRAPH_STATISTICS, listed, with_interval
 from curvimeter.stats.bootstrap import Estimate
 
 _BINS_MERGED = 3
+_SCOPE = (
+    "That speaks for their kinds of text only if their documents come from many sources, and not "
+    "from a few books or authors."
+)
 _NAMES = {
     "mean": "mean curvature",
     "share_positive": "the share of positive edges",
@@ -77,12 +81,14 @@ class DifferencesSection(Section):
             return f"It cannot be tested: {graphs} are too small to give an interval."
         if not self.differing:
             return f"No difference is seen: {graphs} differ in none of {tests} comparisons."
-        said = f"Yes: {graphs} differ in {len(self.differing)} of {tests} comparisons."
+        said = (
+            f"Yes, these texts do: {graphs} differ in {len(self.differing)} of {tests} comparisons."
+        )
         if len(differences.corpora) > 2:
             pairs = {(row["first"], row["second"]) for row in self.differing}
-            return f"{said} Those are in {len(pairs)} of {len(self._of_means)} pairs."
+            return f"{said} Those are in {len(pairs)} of {len(self._of_means)} pairs. {_SCOPE}"
         among = "is among" if self._of_means[0] in self.differing else "is not among"
-        return f"{said} Mean curvature {among} them."
+        return f"{said} Mean curvature {among} them. {_SCOPE}"
 
     @property
     def answers(self) -> list[str]:

@@ -30,21 +30,32 @@ class Weighed(NamedTuple):
     needs_order: bool | None  # whether it also differs from shuffled text; None if untestable
     settings: Reversals
     sizes: Reversals
+    outlasts_repeats: bool | None  # whether half remains without repeated passages; None if untried
 
     @property
     def is_robust(self) -> bool:
         is_steady = not (self.settings.opposite or self.sizes.opposite)
-        return self.differs and bool(self.needs_order) and is_steady
+        return self.differs and bool(self.needs_order) and is_steady and not self.rests_on_repeats
+
+    @property
+    def rests_on_repeats(self) -> bool:
+        return self.outlasts_repeats is False
 
 
 def weigh(
-    controls: Mapping[str, RankTests], settings: Sequence[Trial], sizes: Sequence[Size]
+    controls: Mapping[str, RankTests],
+    edges: int,
+    settings: Sequence[Trial] = (),
+    sizes: Sequence[Size] = (),
+    without_repeats: Size | None = None,
 ) -> dict[str, Weighed]:
-    """By statistic, for those that can be tested. `sizes` ends with the whole corpus."""
+    """By statistic, for those that can be tested. `edges` is the corpus's own number."""
     rewired = controls["rewired"]
     # Shuffling across documents removes topic too, so it alone cannot show that order matters.
-    shuffled = controls.get("within_documents") or controls["shuffled"]
+    shuffle = "within_documents" if controls.get("within_documents") else "shuffled"
+    shuffled = controls[shuffle]
     beyond_degrees, beyond_frequencies = _differing(rewired), _differing(shuffled)
+    both_nulls = {"rewired": rewired, shuffle: shuffled}
     weighed = {}
     for statistic in ON_THE_CURVE:
         test = rewired.get(statistic)
@@ -53,8 +64,9 @@ def weigh(
                 test,
                 differs=statistic in beyond_degrees,
                 needs_order=statistic in beyond_frequencies if shuffled.get(statistic) else None,
-                settings=_reversals(settings, statistic, test["difference"]),
-                sizes=_reversals(sizes[:-1], statistic, test["difference"]),
+                settings=_reversals(settings, edges, statistic, test["difference"]),
+                sizes=_reversals(sizes, edges, statistic, test["difference"]),
+                outlasts_repeats=_half_remains(without_repeats, statistic, both_nulls),
             )
     return weighed
 
@@ -77,11 +89,28 @@ def _p_if_normal(test: RankTest) -> float:
     return float(2 * stdtr(count - 1, -abs(test["effect_size"]) / np.sqrt(1 + 1 / count)))
 
 
-def _reversals(rows: Sequence[Trial] | Sequence[Size], statistic: str, sign: float) -> Reversals:
-    differences = []
-    for row in rows:
-        values = row.get("values", {})
-        observed, null = (values.get(name, {}).get(statistic) for name in ("observed", "rewired"))
-        if row["edges"] >= LEAST_EDGES and observed is not None and null is not None:
-            differences.append(observed - null)
-    return Reversals(sum(difference * sign <= 0 for difference in differences), len(differences))
+def _reversals(
+    rows: Sequence[Trial] | Sequence[Size], edges: int, statistic: str, sign: float
+) -> Reversals:
+    """A row with the corpus's number of `edges` is that same graph, and no other."""
+    others = [row for row in rows if LEAST_EDGES <= row["edges"] != edges]
+    differences = [_difference(row, statistic, "rewired") for row in others]
+    defined = [difference for difference in differences if difference is not None]
+    return Reversals(sum(difference * sign <= 0 for difference in defined), len(defined))
+
+
+def _half_remains(row: Size | None, statistic: str, nulls: Mapping[str, RankTests]) -> bool | None:
+    """Of the difference from each of the `nulls`."""
+    if not row:
+        return None
+    for null, tests in nulls.items():
+        test, remaining = tests.get(statistic), _difference(row, statistic, null)
+        if test and (remaining or 0) * np.sign(test["difference"]) < abs(test["difference"]) / 2:
+            return False
+    return True
+
+
+def _difference(row: Trial | Size, statistic: str, null: str) -> float | None:
+    values = row.get("values", {})
+    observed, expected = (values.get(name, {}).get(statistic) for name in ("observed", null))
+    return None if observed is None or expected is None else observed - expected

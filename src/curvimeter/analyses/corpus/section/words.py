@@ -72,8 +72,9 @@ def methods(results: CorpusResults) -> str:
         f"(idleness {results.alpha:g}) was set by two-sided rank tests against "
         f"{test['replicates'] if test else 'the'} replicates each of "
         f"{listed(_NULLS[: len(results.controls)])}{on_a_sample}. Its mean, share of positive "
-        "edges and community gap were tested together, with Holm's correction. Communities "
-        "were found by the "
+        "edges and community gap were tested together, with Holm's correction, whose "
+        "p-values take each null to be normal, since so few ranks give none small enough. "
+        "Communities were found by the "
         f"{str(communities['method']).title()} method at resolution {communities['resolution']:g}."
     )
 

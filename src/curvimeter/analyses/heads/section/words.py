@@ -106,7 +106,7 @@ def probe_sentences(probe: Probed) -> dict[str, str]:
         )
     for file, by_place in probe.word_senses.items():
         if separation := by_place["sentence_end"]:
-            said[f"senses_{file}"] = _senses(file, separation)
+            said[f"senses_{file}"] = _senses(file, separation, probe.metric)
     return said
 
 
@@ -149,7 +149,8 @@ def _caveat(probe: Probed) -> str:
     if probe.verdict == "curved" and random and not random["different"]:
         return ", but random logits look the same"
     if probe.verdict == "curved" and random and abs(random["scalar"]) > evidence["flat_margin"]:
-        return ", but random logits give a curved space too"
+        degree = "less" if abs(random["scalar"]) < abs(evidence["scalar"]) else "more"
+        return f", but so is the space of random logits, if {degree} so"
     if probe.verdict == "undetermined" and not evidence["criteria"]["above_null"]:
         return ", since heads fitted to flat data can bend as much"
     if probe.verdict == "flat" and evidence["null"]["ceiling"] > evidence["flat_margin"]:
@@ -166,7 +167,7 @@ def _trend(trend: Trend, less: str, more: str) -> str:
     return f"{finding} (ρ = {with_interval(trend['spearman'], '+.2f')})"
 
 
-def _senses(file: str, separation: Separation) -> str:
+def _senses(file: str, separation: Separation, metric: str) -> str:
     learned, diagonal = separation["metric"], separation["diagonal"]
     gain = side_of(separation["metric_minus_diagonal"])
     relation = {1: "above", 0: "no different from", -1: "below"}[gain]
@@ -174,8 +175,10 @@ def _senses(file: str, separation: Separation) -> str:
     if learned["ratio"]["interval"] is None:
         return f"Whether senses lie apart cannot be tested on the {file} sentences, of one word."
     further = "further" if are_apart else "not clearly further"
-    return (
-        f"In the {file} sentences, two senses lie {further} apart than two contexts of one sense: "
-        f"the ratio is {with_interval(learned['ratio'])} (p = {learned['p_value']:.2g}), "
-        f"{relation} the diagonal's {diagonal['ratio']['value']:.3f}."
+    said = (
+        f"At the ends of the {file} sentences, two senses lie {further} apart than two contexts of "
+        f"one sense: the ratio is {with_interval(learned['ratio'])} (p = {learned['p_value']:.2g})"
     )
+    if metric == "diagonal":
+        return f"{said}."
+    return f"{said}, {relation} the diagonal's {diagonal['ratio']['value']:.3f}."

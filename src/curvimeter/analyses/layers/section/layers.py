@@ -33,7 +33,7 @@ MEASURES = {
 # These have no controls beside them.
 _FURTHER = {
     "dimension_distinct": Measure("Dimension, one state a token", ".1f"),
-    "order_beyond_smoothing": Measure("Order beyond smoothing (degrees)", "+.2f"),
+    "order_beyond_smoothing": Measure("Order beyond smoothing (°)", "+.2f"),
 }
 _LINES = {"untrained": ":", "shuffled": "--"}
 
@@ -123,7 +123,7 @@ class LayersSection(Section):
             rows = pd.DataFrame(model.rows, dtype=float)
             low, high = rows[f"{measure}_low"], rows[f"{measure}_high"]
             axes.fill_between(rows.layer, low, high, color=colour, alpha=0.2, lw=0)
-            label = drawable(model.model[-28:], 28)
+            label = drawable(model.model[-40:], 40)
             axes.plot(rows.layer, rows[measure], "o-", ms=3, color=colour, label=label)
             for control, line in controls.items():
                 axes.plot(rows.layer, rows[f"{measure}_{control}"], line, color=colour, lw=1)

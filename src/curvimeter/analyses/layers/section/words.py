@@ -84,11 +84,13 @@ def _word_order(model: LayerRecord) -> str:
     most = min(rows, key=lambda row: row["turning_minus_shuffled"])
     degrees = -most["turning_minus_shuffled"]
     of_smoothing = most["order_beyond_smoothing"] - most["turning_minus_shuffled"]
+    smoothing = "Plain smoothing gives no such gain."
+    if of_smoothing >= 0.05:
+        smoothing = f"Plain smoothing gives a gain of {of_smoothing:.1f}°."
     return (
         f"{opening} word order straightens the path of the text in {len(rows)} of "
         f"{len(model.rows) - 1} layers: it turns by up to {degrees:.1f}° less than shuffled text, "
-        f"whose angle is then {most['turning_shuffled']:.0f}°. Under plain smoothing, order "
-        f"gives {round(of_smoothing, 1) + 0:.1f}°."
+        f"whose angle is then {most['turning_shuffled']:.0f}°. {smoothing}"
     )
 
 

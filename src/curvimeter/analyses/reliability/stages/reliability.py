@@ -33,5 +33,5 @@ def reliability(work: Work) -> None:
         read.confidence, read.correct, read.groups, bins=entry.bins, seed=work.params.seed
     )
     calibration.source = path.name
-    calibration.reading = read.reading
+    calibration.reading = read.reading + calibration.reading
     work.write(calibration)

@@ -103,9 +103,9 @@ def _what_the_nulls_show(curvature: Curvature) -> list[str]:
         if not _is_tested(untrained):
             said.append("Against an untrained model it cannot be tested.")
         elif side_against("untrained", untrained):
-            said.append("It differs from an untrained model of equal confidence.")
+            said.append("Its median differs from an untrained model's, at equal confidence.")
         else:
-            said.append("An untrained model of equal confidence cannot be told apart.")
+            said.append("Its median cannot be told from an untrained model's, at equal confidence.")
     return said
 
 
@@ -161,6 +161,8 @@ def _of_a_direction(curvature: Curvature, direction: str) -> str:
         if _is_tested(test):
             side = side_against(null, test)
             relation = {-1: "lies below", 1: "lies above", 0: "cannot be told from"}[side]
+            if not side and side_of(test["difference"]):
+                relation = "is too near, for one draw of random weights, to be told from"
         by_relation.setdefault(relation, []).append(NULLS[null])
     parts = [f"{relation} {listed(names)}" for relation, names in by_relation.items()]
     return f"{said} At equal entropy it {'; and '.join(parts)}." if parts else said

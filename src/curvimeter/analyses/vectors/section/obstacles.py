@@ -6,6 +6,15 @@ from curvimeter.analyses.vectors.section.fits import fitted, shares
 _MOST_DIMENSIONS = 11
 
 
+def _of_all_points(vectors: MeasuredVectors) -> str:
+    if not vectors.dimension or not vectors.dimension < _MOST_DIMENSIONS + 1:
+        return ""
+    return (
+        f" All {vectors.counts['points']:,} give {vectors.dimension:.0f}, but only on the finer "
+        "scale of their nearest neighbours."
+    )
+
+
 def obstacle(vectors: MeasuredVectors) -> str:
     resolution, counts = vectors.resolution, vectors.counts
     tangent, needed = resolution["tangent_dimension"], resolution["points_needed"] or 0
@@ -20,6 +29,11 @@ def obstacle(vectors: MeasuredVectors) -> str:
             return "every point is equally far from every other, as one-hot vectors are."
         case "line":
             return "the points lie along a line, and curvature needs two dimensions or more."
+        case "dimension" if counts["sample"] < counts["points"]:
+            return (
+                f"the {counts['sample']:,} sampled points have about {tangent} dimensions, and no "
+                f"more than {_MOST_DIMENSIONS} can be fitted.{_of_all_points(vectors)}"
+            )
         case "dimension":
             return (
                 f"the points have about {tangent} dimensions, and no more than {_MOST_DIMENSIONS} "
