@@ -26,9 +26,12 @@ def test_init_never_overwrites(tmp_path):
 
 def test_init_lays_out_the_checkouts_own_files(tmp_path):
     run("curvimeter", "init", tmp_path)
-    shared = "Snakefile dvc.yaml params.yaml .dvc/config .dvcignore"
+    shared = "Snakefile dvc.yaml params.yaml .dvcignore"
     for name in shared.split():
         assert (tmp_path / name).read_text() == (ROOT / name).read_text()
+    # Only the checkout has the remote `published`.
+    settings, _ = (ROOT / ".dvc/config").read_text().split("""['remote "published"']""")
+    assert (tmp_path / ".dvc/config").read_text() == settings
     assert not list(tmp_path.rglob("*.smk"))
 
 
