@@ -279,6 +279,7 @@ def test_publish_replaces_only_a_publication_and_only_with_a_finished_study(stud
         run_here("publish", copy.with_name("other"), cwd=study.folder)
 
 
+@pytest.mark.long
 def test_a_changed_model_stays_out_and_is_not_taken_for_the_hubs(study, tmp_path):
     (study.folder / "models/tiny").rename(study.folder / "mine")
     study.set(

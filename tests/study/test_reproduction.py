@@ -101,6 +101,7 @@ def test_an_edited_result_is_not_compared(study, records):
     assert "eval.json differs from its receipt" in said
 
 
+@pytest.mark.long
 def test_a_pulled_result_counts_only_as_far_as_it_is_computed_here(finished, tmp_path):
     run_here("publish", tmp_path / "site", cwd=finished.copy(tmp_path / "author").folder)
     run_here("pull", tmp_path / "site", tmp_path / "reader")
