@@ -111,6 +111,16 @@ def test_copies_of_predictions_count_once_and_rounded_confidences_are_no_copies(
         assert curvimeter.calibration_report(confidence.round(digits), correct).groups == 1000
 
 
+def test_a_small_average_gap_does_not_hide_large_errors_both_ways():
+    stream = np.random.default_rng(0)
+    confidence = stream.uniform(0.2, 1, 20_000)
+    for slope in 0.3, 1:
+        correct = stream.random(20_000) < 0.58 + slope * (confidence - 0.6)
+        answer = curvimeter.calibration_report(confidence, correct).answer
+        assert "on average they are over-confident" in answer
+        assert ("err both ways" in answer) == (slope < 1)
+
+
 def test_city_blocks_are_no_smooth_space():
     square = np.random.default_rng(0).random((400, 2))
     result = curvimeter.vector_geometry(cdist(square, square, "cityblock"), "precomputed")

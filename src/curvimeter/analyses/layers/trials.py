@@ -16,7 +16,7 @@ from curvimeter.stats.trials import Trial, seed_from
 from curvimeter.text.passages import sample_places
 from curvimeter.text.windows import Window
 
-ORDER, STRAIGHTEST, PEAK = "Word order straightens", "One layer is straightest", "Dimension peaks"
+ORDER, STRAIGHTEST, PEAK = "Token order straightens", "One layer is straightest", "Dimension peaks"
 WORDS, WIDTH, PASSAGES_A_DOCUMENT = 2000, 24, 4
 _SIZES = Layers()
 # From a passage's ids and their embeddings, it gives the states of the layers after those.

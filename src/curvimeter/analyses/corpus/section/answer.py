@@ -63,7 +63,11 @@ def _against_rewiring(statistic: str, weighed: Weighed, results: CorpusResults, 
 
 def _how_it_holds(weighed: Weighed, results: CorpusResults) -> str:
     others = {"other settings": weighed.settings, "smaller sizes": weighed.sizes}
-    turned = [f"{row.opposite} of {row.of} {name}" for name, row in others.items() if row.opposite]
+    turned = [
+        f"{row.opposite} of {_counted(row.of, name)}"
+        for name, row in others.items()
+        if row.opposite
+    ]
     if turned:
         return f", but that turns round in {listed(turned)}"
     if weighed.needs_order is None:
@@ -72,15 +76,19 @@ def _how_it_holds(weighed: Weighed, results: CorpusResults) -> str:
         return ", but shuffled text gives as much"
     if weighed.rests_on_repeats:
         return ", but it rests on passages that are repeated"
-    tried = [f"{row.of} {name}" for name, row in others.items() if row.of]
+    tried = [_counted(row.of, name) for name, row in others.items() if row.of]
     untried = [name for name, row in others.items() if not row.of]
-    needs = "word order" if "within_documents" in results.controls else "word order or topic"
-    said = f". It needs {needs}"
+    or_topic = "" if "within_documents" in results.controls else "their topics or "
+    said = f". It needs {or_topic}the order of the tokens, which may be only how words are spelt"
     if tried:
-        said += f", and keeps its sign in {listed(tried)}"
+        said += f". It keeps its sign in {listed(tried)}"
     if untried:
         said += f". It was not tried at {listed(untried, 'or')}"
     return said
+
+
+def _counted(count: int, plural: str) -> str:
+    return f"{count} {plural.removesuffix('s') if count == 1 else plural}"
 
 
 def _unsettled(results: CorpusResults) -> list[str]:

@@ -24,7 +24,7 @@ from curvimeter.stats.bootstrap import Estimate
 _BINS_MERGED = 3
 _SCOPE = (
     "That speaks for their kinds of text only if their documents come from many sources, and not "
-    "from a few books or authors."
+    "from a few books or authors. Layout, such as line breaks, counts too."
 )
 _NAMES = {
     "mean": "mean curvature",

@@ -66,8 +66,9 @@ def methods(model: LayerRecord) -> str:
     if model.by_word_order is None:
         return said
     return (
-        f"{said} The effect of word order was set against that of a smoothing of layer 0 with the "
-        f"same angle, with a margin of {ORDER_MARGIN}° and Bonferroni's correction over layers."
+        f"{said} The effect of the tokens' order was set against that of a smoothing of layer 0 "
+        f"with the same angle, with a margin of {ORDER_MARGIN}° and Bonferroni's correction over "
+        "layers."
     )
 
 
@@ -77,18 +78,18 @@ def _word_order(model: LayerRecord) -> str:
         return f"{opening} straightening cannot be tested on so little text."
     if not model.by_word_order:
         return (
-            f"{opening} word order is not shown to straighten the path of the text beyond what "
+            f"{opening} token order is not shown to straighten the path of the text beyond what "
             "plain smoothing or an untrained model gives."
         )
     rows = [model.rows[layer] for layer in model.by_word_order]
     most = min(rows, key=lambda row: row["turning_minus_shuffled"])
     degrees = -most["turning_minus_shuffled"]
     of_smoothing = most["order_beyond_smoothing"] - most["turning_minus_shuffled"]
-    smoothing = "Plain smoothing gives no such gain."
+    smoothing = "Smoothed embeddings show no such gain."
     if of_smoothing >= 0.05:
-        smoothing = f"Plain smoothing gives a gain of {of_smoothing:.1f}°."
+        smoothing = f"Smoothed embeddings alone show {of_smoothing:.1f}° of that."
     return (
-        f"{opening} word order straightens the path of the text in {len(rows)} of "
+        f"{opening} token order straightens the path of the text in {len(rows)} of "
         f"{len(model.rows) - 1} layers: it turns by up to {degrees:.1f}° less than shuffled text, "
         f"whose angle is then {most['turning_shuffled']:.0f}°. {smoothing}"
     )

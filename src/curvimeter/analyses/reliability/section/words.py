@@ -26,18 +26,22 @@ def finding(scores: Calibration) -> Finding:
 
 def headline(scores: Calibration) -> str:
     means = f"mean confidence is {scores.confidence:.1%}, and accuracy is {scores.accuracy:.1%}"
+    units = "groups" if scores.groups < scores.predictions else "predictions"
+    beyond_chance = f"Chance does not explain that, if the {units} are independent."
     match finding(scores):
         case "over" | "under" as side:
-            return f"No, they are {side}-confident: {means}, a gap that chance does not explain."
+            said = f"No, on average they are {side}-confident: {means}. {beyond_chance}"
+            if scores.ece_low > abs(scores.confidence - scores.accuracy):
+                said += f" They err both ways, and so are off by {scores.ece:.1%} in all."
+            return said
         case "both ways":
             return (
-                f"No: confidence is off by {scores.ece:.1%} on average, which chance does not "
-                f"explain. Neither direction is shown to prevail: {means}."
+                f"No: confidence is off by {scores.ece:.1%} on average. {beyond_chance} Neither "
+                f"direction is shown to prevail: {means}."
             )
         case "untestable":
-            few = "groups" if scores.groups < scores.predictions else "predictions"
             return (
-                f"It cannot be tested: with these {scores.groups} {few}, no error could be shown."
+                f"It cannot be tested: with these {scores.groups} {units}, no error could be shown."
             )
     return (
         f"No error is seen in {scores.predictions:,} predictions, but an average one of up to "

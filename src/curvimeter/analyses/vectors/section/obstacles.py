@@ -10,8 +10,8 @@ def _of_all_points(vectors: MeasuredVectors) -> str:
     if not vectors.dimension or not vectors.dimension < _MOST_DIMENSIONS + 1:
         return ""
     return (
-        f" All {vectors.counts['points']:,} give {vectors.dimension:.0f}, but only on the finer "
-        "scale of their nearest neighbours."
+        f" All {vectors.counts['points']:,} give {vectors.dimension:.0f}, since an estimate "
+        "moves with the scale."
     )
 
 
