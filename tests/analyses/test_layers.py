@@ -67,6 +67,7 @@ def test_lines_go_straight_noise_turns_by_120_degrees_and_repeats_have_no_angle(
     np.testing.assert_allclose(sums[:2] / 498, [0, 120], atol=0.5)
 
 
+@pytest.mark.long
 def test_layers_vectors_and_graphs_are_cached_stages_of_a_study(study, request):
     study.set(layers={"own": {"passages": 12, "states": 60}})
     study.set(vectors={"table": {"model": "models/tiny", "metric": "cosine", "sample": 100}})

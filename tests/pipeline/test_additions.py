@@ -61,6 +61,7 @@ print(stored.answer, stored.plot().get_xlabel())
 """
 
 
+@pytest.mark.long
 def test_the_manuals_analysis_is_one_folder_and_two_lines(fresh, tmp_path):
     study = fresh
     package = study.with_own_code(tmp_path / "code")
