@@ -122,7 +122,7 @@ def test_a_branchs_sentences_follow_its_intervals(finished, side):
 @pytest.mark.parametrize("side", SIDES)
 def test_the_other_headlines_follow_their_intervals(side):
     scores = dict.fromkeys(("ece", "ece_high", "confidence", "accuracy", "predictions"), 0.5)
-    scores = SimpleNamespace(ece_low=0, groups=0.5, overconfidence=around(side), **scores)
+    scores = SimpleNamespace(ece_low=0, groups=0.5, bins=15, overconfidence=around(side), **scores)
     said = ReliabilitySection("a", scores).headline
     assert ["No error is seen", "over-confident", "under-confident"][side] in said
 

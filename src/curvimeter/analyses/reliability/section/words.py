@@ -45,7 +45,8 @@ def headline(scores: Calibration) -> str:
             )
     return (
         f"No error is seen in {scores.predictions:,} predictions, but an average one of up to "
-        f"{scores.ece_high:.1%} could go unseen."
+        f"{scores.ece_high:.1%} could go unseen. So could larger errors that cancel within one "
+        f"of the {scores.bins} bins of confidence."
     )
 
 
