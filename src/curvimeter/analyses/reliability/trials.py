@@ -19,16 +19,19 @@ Predictions = tuple[np.ndarray, np.ndarray, np.ndarray | None]
 
 def _claims(draw: Callable[[Stream], Predictions], stream: Stream) -> list[str]:
     confidence, chance, groups = draw(stream)
-    correct = stream.random(len(chance)) < chance
-    scores = measure_calibration(confidence, correct, groups, bins=BINS, seed=seed_from(stream))
-    return _CLAIMS.get(finding(scores), [])
+    return _claims_on(confidence, stream.random(len(chance)) < chance, groups, stream)
 
 
 def _with_copies(stream: Stream) -> list[str]:
     confidence = stream.beta(5, 1.5, 1000)
     correct, rows = stream.random(1000) < confidence, stream.permutation(3000) % 1000
-    seed = seed_from(stream)
-    scores = measure_calibration(confidence[rows], correct[rows], None, bins=BINS, seed=seed)
+    return _claims_on(confidence[rows], correct[rows], None, stream)
+
+
+def _claims_on(
+    confidence: np.ndarray, correct: np.ndarray, groups: np.ndarray | None, stream: Stream
+) -> list[str]:
+    scores = measure_calibration(confidence, correct, groups, bins=BINS, seed=seed_from(stream))
     return _CLAIMS.get(finding(scores), [])
 
 
