@@ -1,10 +1,11 @@
 """`verify --against` finds a reproduction, and rejects what only looks like one."""
 
 import json
+import shutil
 from contextlib import chdir
 
 import pytest
-from support import run_here
+from support import Study, run_here
 
 from curvimeter.commands.publishing.checking import check_against
 from curvimeter.pipeline.hashing import hash_path
@@ -84,6 +85,17 @@ def test_another_setting_is_named_before_and_after_its_run(study, records):
     assert not agrees
     assert "corpora.pydocs differs communities.resolution: 1.5 here, 3.0 there" in said
     assert "communities.json" in said
+
+
+@pytest.mark.long
+def test_after_a_pull_of_the_records_a_change_leaves_no_job_stale(records, tiny_model, tmp_path):
+    """Nothing reads the histogram, and the records leave it out."""
+    run_here("pull", records, tmp_path / "reader")
+    reader = Study(tmp_path / "reader")
+    assert "Nothing to be done" in reader.snakemake("all").stderr
+    reader.set(communities__resolution=1.5)
+    shutil.copytree(tiny_model, reader.folder / "models/tiny")
+    assert "rule histogram:" in reader.snakemake("all", "--dry-run").stdout
 
 
 def test_another_corpus_is_named(study, records):

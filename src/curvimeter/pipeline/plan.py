@@ -39,7 +39,8 @@ def to_run(jobs: Mapping[str, Job], stale: Iterable[str]) -> set[str]:
 def check_sources(jobs: Mapping[str, Job]) -> None:
     """Refuse a run that needs an absent source, before Snakemake or DVC deletes any results."""
     lacking = [job for job in jobs.values() if receipts.absent_sources(job)]
-    running = to_run(jobs, stale(jobs)) if lacking else set()
+    usual = {name: job for name, job in jobs.items() if not job.stage.on_request}
+    running = to_run(usual, stale(usual)) if lacking else set()
     for job in lacking:
         if job.name not in running:
             continue

@@ -68,12 +68,15 @@ class Study:
         return f"set -euo pipefail; export PATH={folder}:$PATH; "
 
     def everything(self) -> list[str]:
-        """Every result's path, except those that a pull left out, which are made on demand."""
+        """Every result's path, except those that a pull left out, which are made on demand.
+
+        A job with no other result is asked for by its receipt, or a change would never reach it.
+        """
         paths = []
         for job in self.jobs.values():
             if not job.stage.on_request:
                 files = [file for file in job.stage.files if not is_withheld(job, file)]
-                paths += [str(job.path(file)) for file in files]
+                paths += [str(job.path(file)) for file in files] or [str(job.receipt)]
         return paths
 
     def every(self, path: str, *axes: str) -> Sequence[str]:
