@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from curvimeter.analyses.corpus.measure.bigrams import EdgeRule
+from curvimeter.analyses.corpus.measure.counts import Counts
 from curvimeter.analyses.corpus.measure.resampling import Resampler
 from curvimeter.geometry.graph.controls import Procedure
 from curvimeter.stats.nulls import difference_interval, half_sample_interval
@@ -33,8 +34,8 @@ def coverage() -> None:
     observed, halves = [], []
     for _ in range(CORPORA):
         tokens = markov_corpus(transitions, generator)
-        frequency = np.bincount(tokens, minlength=VOCABULARY)
-        text = Resampler.of(partial(list, [Chunk(tokens, documents)]), frequency, rule)
+        counts = Counts({}, np.bincount(tokens, minlength=VOCABULARY), None, None)
+        text = Resampler.of(partial(list, [Chunk(tokens, documents)]), counts, rule)
         observed.append(measure(graph := text.by_the_rule(), generator))
         text = replace(text, edges=len(graph.edges))
         halves.append([[measure(h, generator) for h in text.halves(generator)] for _ in range(10)])

@@ -10,6 +10,7 @@ from support import data_file
 
 from curvimeter.analyses.corpus.measure import published
 from curvimeter.analyses.corpus.measure.bigrams import EdgeRule, unordered
+from curvimeter.analyses.corpus.measure.counts import Counts
 from curvimeter.analyses.corpus.measure.resampling import Resampler
 from curvimeter.analyses.corpus.records.token_graph import TokenGraph
 from curvimeter.geometry.cloud.ladder import matched_noise
@@ -107,7 +108,9 @@ def test_rewiring_keeps_degrees_and_little_else():
 def resampler_of(tokens, edges):
     chunk = Chunk(tokens.astype(np.int32), np.arange(len(tokens), dtype=np.int32) // 100)
     chunks = [Chunk(*(column[at : at + 1234] for column in chunk)) for at in range(0, 4000, 1234)]
-    return Resampler.of(lambda: chunks, np.bincount(tokens), EdgeRule(1), None, edges)
+    return Resampler.of(
+        lambda: chunks, Counts({}, np.bincount(tokens), None, None), EdgeRule(1), edges
+    )
 
 
 def test_resampled_graphs_have_the_real_edge_count_and_smaller_texts_are_nested():

@@ -63,6 +63,7 @@ def test_a_corpus_headline_carries_its_caveats(value, fragments):
         edges=1000,
         growth=[],
         without_repeats=None,
+        without_order={"values": {"observed": {"mean": -0.01}, "rewired": {"mean": 0}}},
         sensitivity=sensitivity,
         fragments=fragments,
         repeats=0,
@@ -74,7 +75,15 @@ def test_a_corpus_headline_carries_its_caveats(value, fragments):
     assert ("fragments" in said) == (fragments > 0.1)
     results.sensitivity = sensitivity[:2]
     assert ("differs robustly" in corpus_sentences.headline(results)) == (value < -0.1)
-    said = GraphSection("a", SimpleNamespace(tests=test, has=[], null_keeps=[]), None).headline
+    results.without_order["values"]["observed"]["mean"] = -0.15
+    assert ("shuffled text gives much the same" in corpus_sentences.headline(results)) == (
+        value < -0.1
+    )
+    results.without_order["values"]["observed"]["mean"] = 0
+    results.sensitivity = sensitivity[:1]
+    assert ("too few other settings" in corpus_sentences.headline(results)) == (value < -0.1)
+    graph = SimpleNamespace(tests=test, has=[], null_keeps=[], edges=9, fixed_edges=0)
+    said = GraphSection("a", graph, None).headline
     assert ("Yes" in said, "is more than" in said) == (different, value > 0.1)
 
 
@@ -122,6 +131,7 @@ def test_a_branchs_sentences_follow_its_intervals(finished, side):
 @pytest.mark.parametrize("side", SIDES)
 def test_the_other_headlines_follow_their_intervals(side):
     scores = dict.fromkeys(("ece", "ece_high", "confidence", "accuracy", "predictions"), 0.5)
+    scores |= {"ece_equal_mass": None}
     scores = SimpleNamespace(ece_low=0, groups=0.5, bins=15, overconfidence=around(side), **scores)
     said = ReliabilitySection("a", scores).headline
     assert ["No error is seen", "over-confident", "under-confident"][side] in said

@@ -19,10 +19,23 @@ def test_a_shuffle_across_chunks_is_uniform_and_keeps_the_documents(monkeypatch)
     assert chisquare(list(seen.values())).pvalue > 0.001
 
 
-def test_a_shuffle_within_documents_gives_each_order_of_each_alike():
-    text = [Chunk(np.arange(5, dtype=np.int32), np.array([4, 4, 4, 9, 9], np.int32))]
-    generator = np.random.default_rng(0)
-    seen = Counter(tuple(next(shuffling.shuffled_within(text, generator))[0]) for _ in range(600))
-    assert {frozenset(order[:3]) for order in seen} == {frozenset(range(3))}
+def test_a_shuffle_of_nearby_words_gives_each_order_alike_and_keeps_words_whole(monkeypatch):
+    monkeypatch.setattr(shuffling, "STRETCH", 10**6)
+    text = [Chunk(np.arange(6, dtype=np.int32), np.array([4, 4, 4, 4, 9, 9], np.int32))]
+    spellings = dict(enumerate(["A", " dog", "s", " ran", "It", " sat"]))
+    starts, generator = shuffling.word_starts(spellings, np.ones(6)), np.random.default_rng(0)
+    drawn = (next(shuffling.shuffled_nearby(text, starts, generator)).token for _ in range(600))
+    seen = Counter("".join(map(spellings.get, tokens)) for tokens in drawn)
+    assert all(" dogs" in order[:10] for order in seen)
     assert len(seen) == 12
     assert chisquare(list(seen.values())).pvalue > 0.001
+
+
+def test_a_word_stays_within_its_stretch():
+    text = [Chunk(np.arange(1000, dtype=np.int32), np.zeros(1000, np.int32))]
+    (chunk,) = shuffling.shuffled_nearby(text, np.ones(1000, bool), np.random.default_rng(0))
+    assert np.abs(chunk.token - np.arange(1000)).max() == shuffling.STRETCH - 1
+
+
+def test_in_a_script_without_spaces_every_token_is_a_word():
+    assert shuffling.word_starts({0: "言", 1: "語", 2: " "}, np.array([50, 50, 1])).all()

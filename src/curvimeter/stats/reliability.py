@@ -39,12 +39,14 @@ def ece_with_interval(
     seed: int,
     bins: int = BINS,
     binning: Binning = "width",
+    false_alarms: float = 0.025,
 ) -> Ece:
     """ECE is ‖μ‖₁, for the bins' excesses μ, and we see μ + ε. `group` numbers groups from 0.
 
     The truth is at least the value less ‖ε‖₁, and at most the value less ε summed with μ's signs.
     ε is Gaussian, with the covariance that leaving out groups gives. Few predictions can understate
-    it, so it is never taken for less than a calibrated predictor's.
+    it, so it is never taken for less than a calibrated predictor's. `false_alarms` is how often
+    the lower end may exceed the truth.
     """
     generator, place = np.random.default_rng(seed), bin_index(confidence, bins, binning)
     excess, count = np.bincount(place, confidence - correct) / len(place), np.bincount(place)
@@ -57,7 +59,7 @@ def ece_with_interval(
     variances, axes = np.linalg.eigh(_covariance(confidence - correct, place, group))
     drawn = generator.standard_normal(calibrated.shape) * np.sqrt(variances.clip(0)) @ axes.T
     noises = drawn * _widening(group), calibrated
-    below = max(np.quantile(np.abs(noise).sum(axis=1), 0.975) for noise in noises)
+    below = max(np.quantile(np.abs(noise).sum(axis=1), 1 - false_alarms) for noise in noises)
     signs = np.c_[np.sign(excess), np.ones(len(excess))]
     above = _NORMAL * max((noise @ signs).std(axis=0).max() for noise in noises)
     above = max(above, _rare_reach(confidence - correct))

@@ -1,11 +1,14 @@
 """A corpus with its word order removed, chunk by chunk."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from curvimeter.kernels import kernel
 from curvimeter.text.token_table import CHUNK_TOKENS, Chunk
+
+STRETCH = 20  # words
+_MOST_TOKENS_A_WORD = 12  # on average, in a script that has spaces
 
 
 def shuffled_across(
@@ -30,12 +33,40 @@ def shuffled_across(
         start = end
 
 
-def shuffled_within(chunks: Iterable[Chunk], generator: np.random.Generator) -> Iterator[Chunk]:
-    """Shuffle each document's tokens. One that spans two chunks is shuffled in two stretches."""
+def word_starts(text: Mapping[int, str], frequency: np.ndarray) -> np.ndarray:
+    """By token id, whether it begins a word. Where spaces are rare, every token is a word."""
+    starts = np.zeros(len(frequency), bool)
+    starts[list(text)] = [spelling[:1].isspace() for spelling in text.values()]
+    has_spaces = frequency[starts].sum() * _MOST_TOKENS_A_WORD >= frequency.sum()
+    return starts if has_spaces else np.ones_like(starts)
+
+
+def shuffled_nearby(
+    chunks: Iterable[Chunk], starts_a_word: np.ndarray, generator: np.random.Generator
+) -> Iterator[Chunk]:
+    """Shuffle whole words, within each stretch of `STRETCH` words of a document.
+
+    So spelling stays, and so does a topic that changes along the document.
+    """
     for tokens, documents in chunks:
-        chunk = Chunk(tokens.copy(), documents.copy())
-        _shuffle_runs(*chunk, generator.random(len(tokens)))
-        yield chunk
+        starts_a_document = np.diff(documents, prepend=np.int32(-1)) != 0
+        starts = np.flatnonzero(starts_a_word[tokens] | starts_a_document)
+        words = np.arange(len(starts), dtype=np.int32)
+        stretch = (words + generator.integers(STRETCH)) // STRETCH
+        stretch += starts_a_document[starts].cumsum()
+        _shuffle_runs(words, stretch.astype(np.int32), generator.random(len(words)))
+        yield Chunk(_spelt(tokens, np.append(starts, len(tokens)), words), documents)
+
+
+@kernel()
+def _spelt(tokens: np.ndarray, starts: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """The tokens of these `words`, in their order."""
+    spelt, length = np.empty(len(tokens), np.int32), 0
+    for word in words:
+        for place in range(starts[word], starts[word + 1]):
+            spelt[length] = tokens[place]
+            length += 1
+    return spelt
 
 
 @kernel()

@@ -10,7 +10,8 @@ from scipy.stats import chisquare, spearmanr
 
 from curvimeter.geometry.graph.named import named_graph
 from curvimeter.geometry.graph.null_graphs import NullGraphs
-from curvimeter.geometry.graph.sides import cycles, sides
+from curvimeter.geometry.graph.pieces import among_cycles, cycles
+from curvimeter.geometry.graph.sides import sides
 from curvimeter.geometry.graph.structure import edge_keys, simple_graph
 
 PAIRS = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=25).filter(
@@ -44,6 +45,7 @@ def test_a_null_is_simple_and_keeps_degrees_sides_and_mutual_pairs(pairs, direct
     assert (side is not None) == nx.is_bipartite(network)
     assert side is None or (side[drawn.edges].sum(axis=1) == 1).all()
     assert cycles(graph) == len(nx.cycle_basis(network))
+    assert set(np.flatnonzero(among_cycles(graph))) == set(nx.k_core(network, 2))
 
 
 def test_a_two_sided_null_is_uniform_over_all_90_such_graphs():

@@ -77,7 +77,7 @@ class Controls(Section):
     half_splits: Annotated[int, Field(ge=2)] = 10  # splits of the documents, for intervals
     # The most edges measured in one draw; None measures all.
     sampled_edges: Annotated[int, Field(ge=1000)] | None = 20_000
-    within_documents: bool = True  # add the null that shuffles within each document
+    within_documents: bool = True  # add the null that shuffles nearby words of a document
     # Times that the text is halved, to see how the result depends on its size.
     halvings: Annotated[int, Field(ge=0, le=20)] = 4
     compare: bool = True  # test the differences between corpora

@@ -26,6 +26,7 @@ from curvimeter.text.token_table import Chunk
 
 ROBUST, DIFFER = "Differs robustly from chance", "The corpora differ"
 WORDS, LENGTH, TOPICS = 300, 100, 6
+TOKENS = 2 * WORDS  # those from `WORDS` on are the later pieces of a word
 # From one stream for its language and one for its words, it gives `[documents, LENGTH]` token ids.
 Text = Callable[[Stream, Stream], np.ndarray]
 _ZIPF = 1 / np.arange(5, WORDS + 5)
@@ -35,11 +36,11 @@ _TOPIC = np.arange(WORDS) % TOPICS
 def _of_one_corpus(text: Text, stream: Stream) -> list[str]:
     corpus = _tokenized("text", text(stream, stream))
     replicator = Replicator(CorpusParams(seed=seed_from(stream)), threads=1)
-    pmi = positive_pmi(pair_counts(corpus.read(), WORDS, replicator.params.pmi.window))
+    pmi = positive_pmi(pair_counts(corpus.read(), TOKENS, replicator.params.pmi.window))
     counts, rule = Counts.of(corpus.vocabulary, pmi), EdgeRule.of(replicator.params.graph)
-    graph = Resampler.of(corpus.read, counts.frequency, rule, pmi).by_the_rule()
+    graph = Resampler.of(corpus.read, counts, rule).by_the_rule()
     assert graph
-    resampler = Resampler.of(corpus.read, counts.frequency, rule, pmi, len(graph.edges))
+    resampler = Resampler.of(corpus.read, counts, rule, len(graph.edges))
     observed = replicator.procedure.measure(graph, replicator.stream("observed"))
     nulls = {
         "rewired": replicator.null_draws("rewired", partial(rewire, graph)),
@@ -47,11 +48,19 @@ def _of_one_corpus(text: Text, stream: Stream) -> list[str]:
     }
     tests = {name: rank_tests(NullTest(observed, null)) for name, null in nulls.items()}
     # Other graphs can only overturn a finding, so without one they are not needed.
-    if not any(each.is_robust for each in weigh(tests, len(graph.edges)).values()):
+    unweighed = weigh(tests, len(graph.edges)).values()
+    if not any(each.differs and each.beyond_shuffles for each in unweighed):
         return []
-    settings = sensitivity_trials(pair_counts(corpus.read(), WORDS, 1), counts, replicator).rows
+    settings = sensitivity_trials(pair_counts(corpus.read(), TOKENS, 1), counts, replicator).rows
     growth = growth_curve(resampler, replicator)
-    weighed = weigh(tests, len(graph.edges), settings, growth.sizes, growth.without_repeats)
+    weighed = weigh(
+        tests,
+        len(graph.edges),
+        settings,
+        growth.sizes,
+        growth.without_repeats,
+        growth.without_order,
+    )
     return [ROBUST] if any(each.is_robust for each in weighed.values()) else []
 
 
@@ -71,14 +80,14 @@ def _tokenized(name: str, ids: np.ndarray) -> Tokenized:
         source=name,
         tokenizer="none",
         revisions={},
-        size=WORDS,
+        size=TOKENS,
         tokens=ids.size,
         documents=len(ids),
         domains={},
-        id=np.arange(WORDS),
-        text=list(map(str, range(WORDS))),
-        frequency=np.bincount(chunk.token, minlength=WORDS),
-        domain=np.full(WORDS, -1),
+        id=np.arange(TOKENS),
+        text=[f" {word}" if word < WORDS else "ing" for word in range(TOKENS)],
+        frequency=np.bincount(chunk.token, minlength=TOKENS),
+        domain=np.full(TOKENS, -1),
     )
     return Tokenized(name, vocabulary, lambda: [chunk])
 
@@ -117,6 +126,20 @@ def _topics_in_no_order(_: Stream, stream: Stream) -> np.ndarray:
     return np.concatenate(by_topic)
 
 
+def _changing_topics(language: Stream, stream: Stream) -> np.ndarray:
+    stretches = _topics_in_no_order(language, stream).reshape(-1, LENGTH // 2)
+    return stream.permutation(stretches).reshape(-1, LENGTH)
+
+
+def _pieces_in_no_order(language: Stream, stream: Stream) -> np.ndarray:
+    """Words are stems with two endings, and stems of one family share their endings."""
+    stems = language.integers(WORDS, size=4 * WORDS)
+    family = _TOPIC[stems, None]
+    endings = WORDS + family + TOPICS * language.integers(WORDS // TOPICS, size=(len(stems), 2))
+    spellings = np.c_[stems, endings]
+    return spellings[stream.integers(len(stems), size=200 * LENGTH)].reshape(-1, LENGTH)
+
+
 def _impostor(case: str, text: Text) -> Trial:
     return Trial(case, partial(_of_one_corpus, text), impostor_of=[ROBUST], quick_runs=1)
 
@@ -134,6 +157,8 @@ TRIALS = [
     _impostor("Words of uneven frequency, in no order", _in_no_order),
     _impostor("The same, with one header on every document", _under_one_header),
     _impostor("Documents on six topics, with words in no order", _topics_in_no_order),
+    _impostor("The same, with a new topic every 50 words", _changing_topics),
+    _impostor("Words of three tokens each, in no order", _pieces_in_no_order),
     Trial(
         "Words in families, against words with random followers",
         partial(_of_two_corpora, _FAMILIES, _RANDOM),

@@ -37,6 +37,7 @@ def measure_graph(
         "sides": tested.null.is_two_sided,
         "mutual": tested.null.has_mutual_pairs,
         "amounts": has["lengths"] or has["weights"],
+        "pieces": len(np.unique(tested.null.piece)) > 1,
     }
     record = GraphControls(
         source=source,
@@ -50,6 +51,7 @@ def measure_graph(
         observed={name: float(np.asarray(observed[name])) for name in tested.tests},
         obstacle=tested.obstacle,
         null_keeps=[name for name, is_kept in keeps.items() if is_kept],
+        fixed_edges=tested.null.fixed_edges,
         bins=HISTOGRAM_EDGES,
         histograms={
             "observed": np.asarray(observed["histogram"]),

@@ -43,5 +43,6 @@ class GraphControls(Record):
     reading: list[str] = field(default_factory=list)  # notes on how the file was read
     observed: dict[str, float] = field(default_factory=dict)  # each statistic, tested or not
     obstacle: str | None = None  # why it cannot be tested: "tree" or "few graphs"
-    # Beyond degrees: its two "sides", its "mutual" pairs, and how its "amounts" follow degrees.
+    # Beyond degrees: its "sides", "pieces", "mutual" pairs, and how "amounts" follow degrees.
     null_keeps: list[str] = field(default_factory=list)
+    fixed_edges: int = 0  # those outside the 2-core, which the null does not move

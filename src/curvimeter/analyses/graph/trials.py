@@ -113,6 +113,23 @@ def _tree(stream: Stream) -> Graph:
     return simple_graph(NODES, np.c_[stream.integers(children), children])
 
 
+def _with_lone_pairs(stream: Stream) -> Graph:
+    return simple_graph(
+        NODES + 20, np.r_[_uneven(stream).edges, NODES + np.arange(20).reshape(-1, 2)]
+    )
+
+
+def _in_two_pieces(stream: Stream) -> Graph:
+    edges = np.r_[_uneven(stream).edges, NODES + _uneven(stream).edges]
+    return simple_graph(2 * NODES, edges, weights=stream.lognormal(0, 1, len(edges)))
+
+
+def _nearly_a_tree(stream: Stream) -> Graph:
+    tree = _of_networkx(nx.random_labeled_tree(3 * NODES, seed=seed_from(stream)))
+    edges = np.r_[tree.edges, stream.integers(tree.nodes, size=(NODES // 2, 2))]
+    return simple_graph(tree.nodes, edges, weights=stream.lognormal(0, 1, len(edges)))
+
+
 def _of_networkx(network: nx.Graph) -> Graph:
     numbered = nx.convert_node_labels_to_integers(network)
     return simple_graph(len(numbered), np.array(numbered.edges))
@@ -138,7 +155,10 @@ _IMPOSTORS: dict[str, Draw] = {
     "A random two-sided graph": _two_sided,
     "The same, with three stray edges within a side": _nearly_two_sided,
     "The largest piece of a sparse random graph": _largest_piece,
+    "A random graph beside ten lone pairs": _with_lone_pairs,
+    "Two separate random graphs, with random weights": _in_two_pieces,
     "A random tree": _tree,
+    "A random tree with 30 more edges, and random weights": _nearly_a_tree,
 }
 TRIALS = [
     *(Trial(case, partial(_claims, draw), planted=[BEYOND]) for case, draw in _PLANTED.items()),

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from curvimeter.analyses.reliability.records import Calibration
 from curvimeter.errors import InputError
-from curvimeter.stats.calibration import bin_index, expected_calibration_error
+from curvimeter.stats.calibration import Binning, bin_index, expected_calibration_error
 from curvimeter.stats.copies import copies
 from curvimeter.stats.forecasts import forecasts_of
 from curvimeter.stats.reliability import brier_with_interval, ece_with_interval, overconfidence
@@ -32,6 +32,7 @@ def measure_calibration(
             "outcome more often than chance allows, so each set of copies counts as one group"
         )
     ece = ece_with_interval(scores, outcomes, group, seed, bins)
+    by_mass = ece_with_interval(scores, outcomes, group, seed, bins, "mass", false_alarms=0.005)
     ece_low, ece_high = ece.estimate["interval"] or (np.nan, np.nan)
     brier, brier_low, brier_high = brier_with_interval(scores, outcomes, group, bins)
     return Calibration(
@@ -48,14 +49,18 @@ def measure_calibration(
         predictions=len(scores),
         groups=int(group.max()) + 1,
         bins=int(bins),
-        reliability=_filled_bins(scores, outcomes, bins),
+        reliability=_filled_bins(scores, outcomes, bins, "width"),
+        ece_equal_mass=by_mass.estimate,
+        reliability_equal_mass=_filled_bins(scores, outcomes, bins, "mass"),
         reading=notes,
     )
 
 
-def _filled_bins(scores: np.ndarray, outcomes: np.ndarray, bins: int) -> dict[str, list[float]]:
+def _filled_bins(
+    scores: np.ndarray, outcomes: np.ndarray, bins: int, binning: Binning
+) -> dict[str, list[float]]:
     """`error` is the standard error of a bin's accuracy, were its confidence right."""
-    bin_of_each = bin_index(scores, bins, "width")
+    bin_of_each = bin_index(scores, bins, binning)
     count = np.bincount(bin_of_each)
     filled = count > 0
     confidence = np.bincount(bin_of_each, scores)[filled] / count[filled]

@@ -30,4 +30,8 @@ class Calibration(Record):
     bins: int
     reliability: dict[str, list[float]]  # by filled bin: confidence, accuracy, count and error
     overconfidence: "Estimate | None" = None  # confidence less accuracy, with a 97.5% interval
+    # In bins of equal counts, which show errors among crowded confidences. Its interval's lower
+    # end is too high 0.5% of the time.
+    ece_equal_mass: "Estimate | None" = None
+    reliability_equal_mass: dict[str, list[float]] = field(default_factory=dict)
     reading: list[str] = field(default_factory=list)  # notes on how the file was read

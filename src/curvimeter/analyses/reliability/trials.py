@@ -45,6 +45,11 @@ def _too_extreme(stream: Stream) -> Predictions:
     return confidence, 0.5 + 0.5 * (confidence - 0.5), None
 
 
+def _crowded(is_informative: bool, stream: Stream) -> Predictions:
+    confidence = stream.uniform(0.94, 1, 20_000)
+    return confidence, confidence if is_informative else np.full(len(confidence), 0.97), None
+
+
 def _nearly_certain(stream: Stream) -> Predictions:
     confidence = 1 - 0.004 * stream.random(300)
     return confidence, confidence, None
@@ -76,10 +81,12 @@ TRIALS = [
     _trial("1,000 predictions, 5 points too sure", partial(_off_by, 0.05, 1000), OVER),
     _trial("1,000 predictions, 5 points too unsure", partial(_off_by, -0.05, 1000), UNDER),
     _trial("1,000 that are too extreme at both ends", _too_extreme, OFF),
+    _trial("20,000 above 94% that are all right 97% of the time", partial(_crowded, False), OFF),
     _trial("50 uneven groups, 15 points too sure", partial(_in_groups, 50, 1, 0.1, 0.15), OVER),
     _trial("1,000 calibrated predictions", partial(_off_by, 0, 1000)),
     _trial("30 calibrated predictions", partial(_off_by, 0, 30)),
     _trial("300 calibrated ones, all nearly certain", _nearly_certain),
+    _trial("20,000 calibrated ones above 94%", partial(_crowded, True)),
     _trial("Calibrated, with four values of confidence", _rounded),
     Trial("Calibrated, with each row three times", _with_copies, impostor_of=[OFF], quick_runs=20),
     _trial("Calibrated, in 20 very uneven groups", partial(_in_groups, 20, 1.5, 0, 0)),

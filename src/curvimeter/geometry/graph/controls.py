@@ -9,7 +9,7 @@ from curvimeter.geometry.graph import summaries
 from curvimeter.geometry.graph.communities import compiled_communities
 from curvimeter.geometry.graph.measures import edge_measures
 from curvimeter.geometry.graph.null_graphs import NullGraphs
-from curvimeter.geometry.graph.sides import cycles
+from curvimeter.geometry.graph.pieces import cycles
 from curvimeter.geometry.graph.structure import Graph
 from curvimeter.stats.nulls import NullTest, RankTests, Statistics, is_too_coarse, null_test
 
@@ -109,7 +109,7 @@ def against_rewiring(
         label="rewirings",
     )
     tests = rank_tests(measured)
-    if graph.plain is graph and not cycles(graph):
+    if not cycles(graph):
         return AgainstRewiring(measured, dict.fromkeys(tests), null, "tree")
     if is_too_coarse(measured.observed["mean"], measured.null["mean"]):
         return AgainstRewiring(measured, dict.fromkeys(tests), null, "few graphs")

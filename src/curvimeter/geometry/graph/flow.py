@@ -3,8 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.special import rel_entr
 
 from curvimeter.geometry.graph.communities import (
@@ -14,6 +12,7 @@ from curvimeter.geometry.graph.communities import (
     modularity,
 )
 from curvimeter.geometry.graph.measures import ollivier
+from curvimeter.geometry.graph.pieces import pieces
 from curvimeter.geometry.graph.structure import Graph
 from curvimeter.io.notes import log
 from curvimeter.progress import progress
@@ -42,7 +41,7 @@ def flow(
 
     Each component is rescaled to a mean length of 1, and no length falls below `FLOOR`.
     """
-    component = _components(graph.nodes, graph.edges)[graph.edges[:, 0]]
+    component = pieces(graph.nodes, graph.edges)[graph.edges[:, 0]]
     edge_counts = np.bincount(component)[component]
 
     def rescaled(lengths: np.ndarray) -> np.ndarray:
@@ -98,9 +97,4 @@ def best_cut(graph: Graph, lengths: np.ndarray) -> np.ndarray:
     divergence = rel_entr(inside, expected) + rel_entr(1 - inside, 1 - expected)
     score = np.where(inside > expected + _TIED, divergence, 0)
     kept = cuts[-1 - score[::-1].argmax()] + 1  # no cut at all, if none does better
-    return by_size(_components(graph.nodes, graph.edges[order[:kept]]))
-
-
-def _components(nodes: int, edges: np.ndarray) -> np.ndarray:
-    joined = sparse.coo_array((np.ones(len(edges), bool), tuple(edges.T)), shape=(nodes, nodes))
-    return np.asarray(connected_components(joined, directed=False)[1])
+    return by_size(pieces(graph.nodes, graph.edges[order[:kept]]))

@@ -2,7 +2,8 @@
 
 Beside each node's degree, they keep the two sides of a two-sided graph, which pairs are joined both
 ways, and how weights and lengths follow the degrees. Plain rewiring would lose each of these, and
-so make any such graph look unlike chance.
+so make any such graph look unlike chance. It would also join separate pieces, and break a sparse
+piece up. So links move only within their piece, and those of trees that hang from it stay put.
 
 A *link* is a pair of joined nodes. It has one edge, or in a directed graph perhaps one each way.
 """
@@ -12,6 +13,7 @@ from typing import Self
 
 import numpy as np
 
+from curvimeter.geometry.graph.pieces import among_cycles, pieces
 from curvimeter.geometry.graph.rewiring import swapped
 from curvimeter.geometry.graph.sides import sides
 from curvimeter.geometry.graph.structure import Graph, places_in
@@ -21,9 +23,10 @@ from curvimeter.geometry.graph.structure import Graph, places_in
 class NullGraphs:
     graph: Graph
     is_two_sided: bool
-    links: np.ndarray  # [links, 2]
+    links: np.ndarray  # [links, 2]: those that can move
     edge_each_way: np.ndarray  # [links, 2]: the edge along each link and the one back, or −1
-    kind: np.ndarray  # links swap ends only with others of their kind
+    kind: np.ndarray  # links swap ends only with others of their kind and piece
+    piece: np.ndarray
     is_ordered: np.ndarray  # whether a link's first end must stay a first end
 
     @classmethod
@@ -32,7 +35,8 @@ class NullGraphs:
         back = np.full(len(edges), -1)
         if graph.directed:
             back = places_in(edges, edges[:, ::-1], directed=True)
-        along = np.flatnonzero((back < 0) | (edges[:, 0] < edges[:, 1]))
+        can_move = among_cycles(graph)[edges].all(axis=1)
+        along = np.flatnonzero(can_move & ((back < 0) | (edges[:, 0] < edges[:, 1])))
         links, edge_each_way = edges[along], np.c_[along, back[along]]
         is_mutual = back[along] >= 0
         is_ordered = graph.directed & ~is_mutual
@@ -47,18 +51,26 @@ class NullGraphs:
             links[turned] = links[turned, ::-1]
             edge_each_way[turned & is_mutual] = edge_each_way[turned & is_mutual, ::-1]
             is_ordered |= ~is_stray
-        return cls(graph, side is not None, links, edge_each_way, kind, is_ordered)
+        piece = pieces(graph.nodes, edges)[links[:, 0]]
+        return cls(graph, side is not None, links, edge_each_way, kind, piece, is_ordered)
+
+    @property
+    def fixed_edges(self) -> int:
+        return len(self.graph.edges) - int((self.edge_each_way >= 0).sum())
 
     @property
     def has_mutual_pairs(self) -> bool:
         return bool((self.edge_each_way[:, 1] >= 0).any())
 
     def draw(self, stream: np.random.Generator) -> Graph:
-        drawn = swapped(self.links, stream, self.kind, self.is_ordered)
+        if not len(self.links):
+            return self.graph
+        kind_in_piece = self.kind + (self.kind.max() + 1) * self.piece
+        drawn = swapped(self.links, stream, kind_in_piece, self.is_ordered)
         is_mutual = self.edge_each_way[:, 1] >= 0
         if self.graph.lengths is not None or self.graph.weights is not None:
             drawn = self._in_place_of_like_links(drawn, stream)
-        edges = np.empty_like(self.graph.edges)
+        edges = self.graph.edges.copy()
         edges[self.edge_each_way[:, 0]] = drawn
         edges[self.edge_each_way[is_mutual, 1]] = drawn[is_mutual, ::-1]
         return replace(self.graph, edges=edges)
@@ -82,7 +94,7 @@ class NullGraphs:
             for terms in real_terms, drawn_terms:
                 shuffled = stream.permutation(members)
                 predicted = (terms[shuffled] @ fitted).round(9)
-                ranked.append(shuffled[np.argsort(predicted, kind="stable")])
+                ranked.append(shuffled[np.lexsort((predicted, self.piece[shuffled]))])
             arranged[ranked[0]] = drawn[ranked[1]]
         # Each edge of a mutual pair keeps its way: from the end of lower degree, or to it.
         degrees = graph.degrees

@@ -35,15 +35,18 @@ def swapped(
     """
     edges = np.array(pairs, np.int64, order="C")
     table = np.empty(1 << (4 * len(edges)).bit_length(), np.int64)
+    if kind is not None:
+        by_kind = np.argsort(kind, kind="stable")
+        first_of_kind = np.searchsorted(kind[by_kind], kind)
+        end_of_kind = np.searchsorted(kind[by_kind], kind, "right")
     for _ in range(SWAPS_AN_EDGE):
         table.fill(_EMPTY)
         # Twice an edge's number, plus the end that moves.
         draws = generator.integers(2 * len(edges), size=(len(edges), 2))
-        if kind is not None and kind.any():
-            for each in np.unique(kind):
-                members, needing = np.flatnonzero(kind == each), kind[draws[:, 0] >> 1] == each
-                partners = generator.choice(members, needing.sum())
-                draws[needing, 1] = 2 * partners + draws[needing, 1] % 2
+        if kind is not None and np.ptp(kind):
+            needing = draws[:, 0] >> 1
+            partners = by_kind[generator.integers(first_of_kind[needing], end_of_kind[needing])]
+            draws[:, 1] = 2 * partners + draws[:, 1] % 2
         if is_ordered is not None:
             draws[:, 1] |= is_ordered[draws[:, 1] >> 1]
         _swap(edges, draws, table)

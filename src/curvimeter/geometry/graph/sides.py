@@ -2,8 +2,8 @@
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from curvimeter.geometry.graph.pieces import cycles, pieces
 from curvimeter.geometry.graph.structure import Graph
 
 # Edges within a side, as a share of the independent cycles. Random graphs need over twice that.
@@ -26,16 +26,11 @@ def sides(graph: Graph) -> np.ndarray | None:
     return _exact_sides(graph.nodes, graph.edges[np.not_equal(*guess[graph.edges.T])])
 
 
-def cycles(graph: Graph) -> int:
-    """How many edges it has beyond those of a tree in each piece, whatever its directions."""
-    first, second = graph.plain.edges.T
-    return int(len(first) - graph.nodes + _pieces(graph.nodes, first, second).max() + 1)
-
-
 def _exact_sides(nodes: int, edges: np.ndarray) -> np.ndarray | None:
     first, second = edges.T
     # With two copies of each node, a path from one copy to the other is a cycle of odd length.
-    piece = _pieces(2 * nodes, np.r_[first, first + nodes], np.r_[second + nodes, second])
+    across = np.r_[np.c_[first, second + nodes], np.c_[first + nodes, second]]
+    piece = pieces(2 * nodes, across)
     if (piece[:nodes] == piece[nodes:]).any():
         return None
     _, leading = np.unique(np.minimum(piece[first], piece[first + nodes]), return_index=True)
@@ -56,8 +51,3 @@ def _best_guess(graph: Graph) -> np.ndarray:
         is_misplaced = side * (joined @ side) > 0
         side[is_misplaced & (stream.random(graph.nodes) < 0.5)] *= -1
     return side
-
-
-def _pieces(nodes: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    joined = coo_array((np.ones(len(first), bool), (first, second)), (nodes, nodes))
-    return np.asarray(connected_components(joined, directed=False)[1])

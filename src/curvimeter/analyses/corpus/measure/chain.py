@@ -98,7 +98,7 @@ def run_chain(
     spaces = compare_embeddings(embeddings, counts, replicator) if embeddings else Spaces.empty()
     rewired = rewired_null(graph, replicator)
     trials = sensitivity_trials(bigrams, counts, replicator)
-    text = Resampler.of(tokens.read, counts.frequency, rule, pmi, len(graph.edges))
+    text = Resampler.of(tokens.read, counts, rule, len(graph.edges))
     recounting = Replicator(params, threads_for(vocabulary.tokens, threads))
     shuffled, halves = shuffled_null_and_halves(text, recounting)
     within = within_documents_null(text, recounting)

@@ -104,7 +104,7 @@ def compare(corpora: Mapping[str, Tokenized], replicator: Replicator) -> Differe
 def _cut_down(corpus: Tokenized, tokens: int, replicator: Replicator) -> _CutDown:
     """Random documents of the corpus. Too few of them are cut into stretches, to be halved."""
     counts, rule = Counts.of(corpus.vocabulary, corpus.pmi), EdgeRule.of(replicator.params.graph)
-    whole = Resampler.of(corpus.read, counts.frequency, rule, counts.pmi)
+    whole = Resampler.of(corpus.read, counts, rule)
     text = whole.smaller(tokens, replicator.stream("equal size"))
     graph = text.by_the_rule()
     if not graph:

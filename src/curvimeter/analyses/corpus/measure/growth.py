@@ -1,14 +1,18 @@
-"""The headline statistics on a half of the text, a quarter and so on, and without its repeats."""
+"""The headline statistics on ever smaller parts of the text, and without its repeats or order."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from curvimeter.analyses.corpus.measure.replicates import Repeated, Replicator
 from curvimeter.analyses.corpus.measure.resampling import Resampler
 from curvimeter.analyses.corpus.records.growth import ON_THE_CURVE, Growth, Size
 from curvimeter.geometry.graph.rewiring import rewire
-from curvimeter.stats.nulls import Stream
+from curvimeter.stats.nulls import Statistics, Stream, gathered
+
+_SHUFFLES = 4
 
 
 def growth_curve(whole: Resampler, replicator: Replicator) -> Growth:
@@ -44,8 +48,32 @@ def growth_curve(whole: Resampler, replicator: Replicator) -> Growth:
                 values[name] = {key: statistics[key] for key in ON_THE_CURVE}
         return Size(tokens=int(text.sizes.sum()), edges=len(graph.edges), values=values)
 
+    def orderless(stream: Stream) -> dict[str, Statistics] | None:
+        shuffle = whole.within_documents if controls.within_documents else whole.shuffled
+        if not (graph := shuffle(stream)):
+            return None
+        both = {"observed": graph, "rewired": rewire(graph, stream)}
+        return {name: replicator.procedure.measure(each, stream) for name, each in both.items()}
+
     all_tokens = int(whole.sizes.sum())
     sizes = [all_tokens // 2**halvings for halvings in range(1, controls.halvings + 1)]
     by_size = {f"growth {size}": Repeated(partial(at_size, size)) for size in sizes}
-    *rows, (last,) = replicator.run({**by_size, "without repeats": Repeated(once_each)}).values()
-    return Growth(sizes=[row for (row,) in reversed(rows) if row], without_repeats=last)
+    drawn = replicator.run(
+        by_size
+        | {"without repeats": Repeated(once_each), "without order": Repeated(orderless, _SHUFFLES)}
+    )
+    shuffles = list(filter(None, drawn["without order"]))
+    means = {name: _means([row[name] for row in shuffles]) for name in ("observed", "rewired")}
+    return Growth(
+        sizes=[row for name in reversed(by_size) for row in drawn[name] if row],
+        without_repeats=drawn["without repeats"][0],
+        without_order=Size(tokens=all_tokens, edges=whole.edges, values=means),
+    )
+
+
+def _means(rows: list[Statistics]) -> dict[str, float | None]:
+    """Of the statistics on the curve that every row has."""
+    draws = {key: values for key, values in gathered(rows).items() if key in ON_THE_CURVE}
+    return {
+        key: float(np.mean(values)) for key, values in draws.items() if np.isfinite(values).all()
+    }

@@ -8,11 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from curvimeter.analyses.corpus.measure.bigrams import EdgeRule, unordered
+from curvimeter.analyses.corpus.measure.counts import Counts
 from curvimeter.geometry.graph.structure import Graph, graph_of_labels
 from curvimeter.stats.nulls import Stream
 from curvimeter.text.cooccurrence import pair_counts
 from curvimeter.text.repeats import without_repeats
-from curvimeter.text.shuffling import shuffled_across, shuffled_within
+from curvimeter.text.shuffling import shuffled_across, shuffled_nearby, word_starts
 from curvimeter.text.token_table import Chunk, document_sizes
 
 MIN_DOCUMENTS = 20
@@ -32,20 +33,15 @@ class Resampler:
     read: ReadChunks
     sizes: np.ndarray  # of the documents
     frequency: np.ndarray
+    starts_a_word: np.ndarray  # by token id
     rule: EdgeRule
     pmi: csr_array
     edges: int = 0
 
     @classmethod
-    def of(
-        cls,
-        read: ReadChunks,
-        frequency: np.ndarray,
-        rule: EdgeRule,
-        pmi: csr_array = None,
-        edges: int = 0,
-    ) -> Self:
-        return cls(read, document_sizes(read()), frequency, rule, pmi, edges)
+    def of(cls, read: ReadChunks, counts: Counts, rule: EdgeRule, edges: int = 0) -> Self:
+        starts = word_starts(counts.text, counts.frequency)
+        return cls(read, document_sizes(read()), counts.frequency, starts, rule, counts.pmi, edges)
 
     def by_the_rule(self) -> Graph | None:
         """The graph of the text as it stands, or None if it has no edges."""
@@ -56,8 +52,8 @@ class Resampler:
         return self._orderless(shuffled_across(self.frequency, self.sizes, stream), stream)
 
     def within_documents(self, stream: Stream) -> Graph | None:
-        """Topic stays too."""
-        return self._orderless(shuffled_within(self.read(), stream), stream)
+        """Topic and spelling stay too."""
+        return self._orderless(shuffled_nearby(self.read(), self.starts_a_word, stream), stream)
 
     def halves(self, stream: Stream) -> list[Graph | None]:
         """Of complementary halves of the documents."""
@@ -70,22 +66,17 @@ class Resampler:
         order = stream.permutation(len(self.sizes))
         quota = np.zeros_like(self.sizes)  # the tokens to keep of each document
         quota[order] = np.diff(self.sizes[order].cumsum().clip(max=tokens), prepend=0)
-        size = len(self.frequency)
-        frequency = sum(np.bincount(chunk.token, minlength=size) for chunk in self._kept(quota))
-        return replace(
-            self,
-            read=lambda: self._kept(quota),
-            sizes=quota[quota > 0],
-            frequency=np.asarray(frequency),
-        )
+        return self._of_the_part(lambda: self._kept(quota), quota[quota > 0])
 
     def without_repeats(self) -> Self:
         def read() -> Iterator[Chunk]:
             return without_repeats(self.read())
 
+        return self._of_the_part(read, document_sizes(read()))
+
+    def _of_the_part(self, read: ReadChunks, sizes: np.ndarray) -> Self:
         size = len(self.frequency)
         frequency = sum(np.bincount(chunk.token, minlength=size) for chunk in read())
-        sizes = document_sizes(read())
         return replace(self, read=read, sizes=sizes, frequency=np.asarray(frequency))
 
     def _kept(self, quota: np.ndarray) -> Iterator[Chunk]:

@@ -69,6 +69,7 @@ def gather_results(
         },
         growth=sizes,
         without_repeats=growth.without_repeats,
+        without_order=growth.without_order,
     )
 
 

@@ -28,7 +28,7 @@ def shuffled_null_and_halves(text: Resampler, replicator: Replicator) -> tuple[S
 
 
 def within_documents_null(text: Resampler, replicator: Replicator) -> WithinDocuments:
-    """It keeps each document's tokens, and so its topic."""
+    """It keeps each stretch's words, and so topic and spelling."""
     return WithinDocuments(null=replicator.null_draws("within_documents", text.within_documents))
 
 

@@ -19,6 +19,8 @@ class Growth(Record):
     file = File("growth", IN_CORPUS + "growth.json")
     sizes: list[Size]
     without_repeats: Size | None = None  # the whole text, but for passages that came before
+    # Shuffled text as `observed`, and the `rewired` graph of that. Each is a mean of a few draws.
+    without_order: Size | None = None
 
     @classmethod
     def empty(cls) -> Self:

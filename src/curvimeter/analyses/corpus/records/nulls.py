@@ -1,7 +1,7 @@
 """The draws of each null, and the half samples that give intervals.
 
 A *null* is a random version of the data: the graph rewired with the same degrees, or the graph of
-the text once its tokens are shuffled, either throughout or within each document.
+the text once its tokens are shuffled throughout, or its words within short stretches of a document.
 """
 
 from typing import TYPE_CHECKING, Self

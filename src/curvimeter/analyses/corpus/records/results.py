@@ -32,3 +32,4 @@ class CorpusResults(Measured):
     settings: dict[str, dict[str, object]] = field(default_factory=dict)
     growth: list[Size] = field(default_factory=list)  # ends with the whole corpus
     without_repeats: Size | None = None
+    without_order: Size | None = None

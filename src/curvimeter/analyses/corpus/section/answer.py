@@ -1,7 +1,7 @@
 """The answer to question 1, in words."""
 
 from curvimeter.analyses.corpus.records.results import CorpusResults
-from curvimeter.analyses.corpus.section.weighing import Weighed, weigh
+from curvimeter.analyses.corpus.section.weighing import LEAST_SETTINGS, Weighed, weigh
 from curvimeter.report.words import apart, listed
 
 NAMES = {
@@ -19,6 +19,7 @@ def weighed_of(results: CorpusResults) -> dict[str, Weighed]:
         results.sensitivity,
         results.growth,
         results.without_repeats,
+        results.without_order,
     )
 
 
@@ -43,7 +44,8 @@ def answer(results: CorpusResults) -> str:
             said.append(f"The same goes for {listed([NAMES[name] for name in robust[1:]])}.")
         if not mean.is_robust:
             said.append(_against_rewiring("mean", mean, results, "those graphs"))
-    return " ".join([*said, *_unsettled(results)])
+        said.append("This shows structure among pairs of tokens, and no particular shape.")
+    return " ".join([*said, *_unsettled(results, robust)])
 
 
 def _against_rewiring(statistic: str, weighed: Weighed, results: CorpusResults, null: str) -> str:
@@ -70,18 +72,22 @@ def _how_it_holds(weighed: Weighed, results: CorpusResults) -> str:
     ]
     if turned:
         return f", but that turns round in {listed(turned)}"
-    if weighed.needs_order is None:
+    if weighed.depends_on_order is None:
         return ", but it could not be tested against shuffled text"
-    if not weighed.needs_order:
-        return ", but shuffled text gives as much"
+    if not weighed.depends_on_order:
+        return ", but shuffled text gives much the same"
     if weighed.rests_on_repeats:
         return ", but it rests on passages that are repeated"
+    if weighed.settings.of < LEAST_SETTINGS:
+        return ", but too few other settings give a graph large enough to check that"
     tried = [_counted(row.of, name) for name, row in others.items() if row.of]
     untried = [name for name, row in others.items() if not row.of]
-    or_topic = "" if "within_documents" in results.controls else "their topics or "
-    said = f". It needs {or_topic}the order of the tokens, which may be only how words are spelt"
-    if tried:
-        said += f". It keeps its sign in {listed(tried)}"
+    shuffled = "nearby words" if "within_documents" in results.controls else "all tokens"
+    said = (
+        f". Order matters: with {shuffled} shuffled, that difference goes from "
+        f"{weighed.test['difference']:+.3f} to {weighed.when_shuffled:+.3f}. "
+        f"It keeps its sign in {listed(tried)}"
+    )
     if untried:
         said += f". It was not tried at {listed(untried, 'or')}"
     return said
@@ -91,18 +97,21 @@ def _counted(count: int, plural: str) -> str:
     return f"{count} {plural.removesuffix('s') if count == 1 else plural}"
 
 
-def _unsettled(results: CorpusResults) -> list[str]:
-    """Whether the mean still moves with the amount of text, or changes sign with the settings."""
+def _unsettled(results: CorpusResults, robust: list[str]) -> list[str]:
+    """What still moves with the amount of text, and whether the mean changes sign with settings."""
     said = []
-    mean, interval = results.measures["ollivier"]["mean"], results.document_intervals["mean"]
-    if interval and len(results.growth) > 1:
-        smaller = results.growth[-2]
-        before = smaller["values"]["observed"]["mean"]
+    for statistic in dict.fromkeys(["mean", *robust]) if len(results.growth) > 1 else ():
+        half, whole = (size["values"]["observed"].get(statistic) for size in results.growth[-2:])
+        interval = results.document_intervals[statistic]
+        if not interval or half is None or whole is None:
+            continue
         # A half varies more than the whole, so allow it twice the reach.
-        if before is not None and abs(before - mean) > interval[1] - interval[0]:
+        if abs(half - whole) > interval[1] - interval[0]:
             said.append(
-                f"The mean has not settled: it was {before:+.3f} at {smaller['tokens']:,} tokens."
+                f"{NAMES[statistic].capitalize()} has not settled: it was {half:+.3f} at "
+                f"{results.growth[-2]['tokens']:,} tokens."
             )
+    mean = results.measures["ollivier"]["mean"]
     trials = [trial for trial in results.sensitivity if trial["edges"]]
     if opposite := sum(trial["ollivier"] * mean < 0 for trial in trials):
         said.append(

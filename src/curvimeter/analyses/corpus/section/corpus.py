@@ -25,6 +25,7 @@ from curvimeter.report.style import figure_of, legend_below, names_on_the_left
 from curvimeter.report.words import GRAPH_STATISTICS, side_of_the_null
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.text.pydocs import caveats_for
+from curvimeter.text.shuffling import STRETCH
 
 PLOTTED_WALKS = 8
 _IN_NUMBERS = (
@@ -60,6 +61,7 @@ class CorpusSection(Section):
     terms = terms.TOKEN, terms.OLLIVIER, terms.DEGREE, terms.COMMUNITY, _DICE, _PMI, terms.EMBEDDING
     statistics = GRAPH_STATISTICS
     least_edges = LEAST_EDGES
+    stretch = STRETCH
 
     @classmethod
     def read(cls, stored: Stored) -> list[Self]:

@@ -82,7 +82,8 @@ class DifferencesSection(Section):
         if not self.differing:
             return f"No difference is seen: {graphs} differ in none of {tests} comparisons."
         said = (
-            f"Yes, these texts do: {graphs} differ in {len(self.differing)} of {tests} comparisons."
+            f"Yes, these texts do: {graphs} differ in {len(self.differing)} of {tests} "
+            "comparisons, of statistics that overlap."
         )
         if len(differences.corpora) > 2:
             pairs = {(row["first"], row["second"]) for row in self.differing}

@@ -15,6 +15,7 @@ from curvimeter.analyses.corpus.records.sensitivity import Trial
 from curvimeter.stats.nulls import RankTest, RankTests, holm
 
 LEAST_EDGES = 500  # in a smaller graph, one rewiring is too noisy to give a sign
+LEAST_SETTINGS = 2
 
 
 class Reversals(NamedTuple):
@@ -27,7 +28,8 @@ class Reversals(NamedTuple):
 class Weighed(NamedTuple):
     test: RankTest  # against rewired graphs
     differs: bool  # from them, allowing for the number of statistics
-    needs_order: bool | None  # whether it also differs from shuffled text; None if untestable
+    beyond_shuffles: bool | None  # whether it also differs from shuffled text; None if untestable
+    when_shuffled: float | None  # the difference of shuffled text from its own rewired graphs
     settings: Reversals
     sizes: Reversals
     outlasts_repeats: bool | None  # whether half remains without repeated passages; None if untried
@@ -35,7 +37,18 @@ class Weighed(NamedTuple):
     @property
     def is_robust(self) -> bool:
         is_steady = not (self.settings.opposite or self.sizes.opposite)
-        return self.differs and bool(self.needs_order) and is_steady and not self.rests_on_repeats
+        is_real = self.differs and bool(self.depends_on_order) and not self.rests_on_repeats
+        return is_real and is_steady and self.settings.of >= LEAST_SETTINGS
+
+    @property
+    def depends_on_order(self) -> bool | None:
+        """Whether shuffled text is unlike it, and changes its difference by half or more."""
+        if not self.beyond_shuffles:
+            return self.beyond_shuffles
+        if self.when_shuffled is None:
+            return None
+        difference = self.test["difference"]
+        return abs(self.when_shuffled - difference) >= abs(difference) / 2
 
     @property
     def rests_on_repeats(self) -> bool:
@@ -48,13 +61,14 @@ def weigh(
     settings: Sequence[Trial] = (),
     sizes: Sequence[Size] = (),
     without_repeats: Size | None = None,
+    without_order: Size | None = None,
 ) -> dict[str, Weighed]:
     """By statistic, for those that can be tested. `edges` is the corpus's own number."""
     rewired = controls["rewired"]
     # Shuffling across documents removes topic too, so it alone cannot show that order matters.
     shuffle = "within_documents" if controls.get("within_documents") else "shuffled"
     shuffled = controls[shuffle]
-    beyond_degrees, beyond_frequencies = _differing(rewired), _differing(shuffled)
+    beyond_degrees, beyond_shuffles = _differing(rewired), _differing(shuffled)
     both_nulls = {"rewired": rewired, shuffle: shuffled}
     weighed = {}
     for statistic in ON_THE_CURVE:
@@ -63,7 +77,8 @@ def weigh(
             weighed[statistic] = Weighed(
                 test,
                 differs=statistic in beyond_degrees,
-                needs_order=statistic in beyond_frequencies if shuffled.get(statistic) else None,
+                beyond_shuffles=statistic in beyond_shuffles if shuffled.get(statistic) else None,
+                when_shuffled=_difference(without_order, statistic, "rewired"),
                 settings=_reversals(settings, edges, statistic, test["difference"]),
                 sizes=_reversals(sizes, edges, statistic, test["difference"]),
                 outlasts_repeats=_half_remains(without_repeats, statistic, both_nulls),
@@ -110,7 +125,7 @@ def _half_remains(row: Size | None, statistic: str, nulls: Mapping[str, RankTest
     return True
 
 
-def _difference(row: Trial | Size, statistic: str, null: str) -> float | None:
-    values = row.get("values", {})
+def _difference(row: Trial | Size | None, statistic: str, null: str) -> float | None:
+    values = row.get("values", {}) if row else {}
     observed, expected = (values.get(name, {}).get(statistic) for name in ("observed", null))
     return None if observed is None or expected is None else observed - expected

@@ -20,5 +20,5 @@ def read_text(work: Work) -> tuple[Resampler, Replicator]:
     edges = len(TokenGraph.load(work.path(GRAPH)).edges)
     read = partial(read_chunks, work.path(TOKENS))
     threads = threads_for(int(counts.frequency.sum()), work.threads)
-    text = Resampler.of(read, counts.frequency, rule, counts.pmi, edges)
+    text = Resampler.of(read, counts, rule, edges)
     return text, Replicator(work.params, threads, work.results)

@@ -10,7 +10,7 @@ from curvimeter.analyses.corpus.records.graph import GRAPH
 from curvimeter.analyses.corpus.records.nulls import WithinDocuments
 from curvimeter.analyses.corpus.records.positions import PMI
 from curvimeter.analyses.corpus.records.tokens import TOKENS, Vocabulary
-from curvimeter.pipeline.stage import Needs, Stage
+from curvimeter.pipeline.stage import Change, Needs, Stage
 
 
 def _needs(params: CorpusParams, name: str) -> Needs:
@@ -27,9 +27,10 @@ def _needs(params: CorpusParams, name: str) -> Needs:
     needs=_needs,
     counts=[P.controls.replicates],
     in_parts=True,
+    changes=[Change("0.3.0", "it broke up words and topics", lambda job: not job.needs.idle)],
 )
 def within_documents(work: Work) -> None:
-    """The null that keeps each document's tokens, and so its topic."""
+    """The null that shuffles nearby words, and so keeps topic and spelling."""
     from curvimeter.analyses.corpus.measure.shuffled import within_documents_null
     from curvimeter.analyses.corpus.stages._resampling import read_text
 

@@ -26,7 +26,11 @@ _USES = {
     "lengths": "its lengths as distances",
     "directions": "its directions",
 }
-_OF_A_NODE = {"sides": "side", "mutual": "number of pairs that are joined both ways"}
+_OF_A_NODE = {
+    "sides": "side",
+    "pieces": "piece of the graph",
+    "mutual": "number of pairs that are joined both ways",
+}
 _MASSES = {
     ("even", False): "even masses",
     ("even", True): "masses in proportion to the weights",
@@ -34,8 +38,8 @@ _MASSES = {
     ("exponential", True): "masses that follow the weights and fall exponentially with length",
 }
 _OBSTACLES = {
-    "tree": ": it is a tree, or several, and all trees with its degrees have one mean curvature",
-    "few graphs": ": rewiring that keeps its degrees gives too few values of its mean curvature",
+    "tree": ": it is a tree, or several, and only edges among cycles can be rewired fairly",
+    "few graphs": ": rewiring within its pieces gives too few values of its mean curvature",
 }
 
 
@@ -72,11 +76,19 @@ class GraphSection(Section):
         value, null = apart(test["observed"], test["null_mean"])
         used = listed([_USES[name] for name in graph.has])
         two_sided = " two-sided" if "sides" in graph.null_keeps else ""
-        return (
+        said = (
             f"{answer}: its mean curvature, {value}, {relation} that of random{two_sided} graphs "
             f"in which every node keeps its number of edges, {null}. "
             f"This uses {used or 'no weights, lengths or directions'}."
         )
+        if "pieces" in graph.null_keeps:
+            said += " Each of its separate pieces was rewired on its own."
+        if 2 * graph.fixed_edges > graph.edges:
+            moved = graph.edges - graph.fixed_edges
+            said += f" Only {moved:,} of {graph.edges:,} edges lie among cycles, and were rewired."
+        if test["different"]:
+            return f"{said} That shows structure, such as communities, and no particular shape."
+        return f"{said} Structure that leaves the mean as it is would go unseen."
 
     @property
     def answers(self) -> list[str]:
@@ -131,13 +143,15 @@ class GraphSection(Section):
         amounts = listed([name for name in graph.has if name != "directions"])
         kept = ["in-degree", "out-degree"] if "directions" in graph.has else ["degree"]
         kept += [words for name, words in _OF_A_NODE.items() if name in graph.null_keeps]
-        said = f"A rewired graph keeps each node's {listed(kept)}"
+        said = f"A rewired graph keeps each node's {listed(kept)}."
+        if graph.fixed_edges:
+            said += f" Edges that lead to no cycle stay put: {graph.fixed_edges:,} of them."
         if not amounts:
-            return f"{said}, and nothing else."
+            return said
         dealt = (
             "edges whose ends have like degrees" if "amounts" in graph.null_keeps else "any edges"
         )
-        return f"{said}. The {amounts} are dealt at random among {dealt}."
+        return f"{said} The {amounts} are dealt at random among {dealt}."
 
     def _histogram(self, axes: Axes) -> None:
         bins = np.array(self.graph.bins)[::_BINS_MERGED]

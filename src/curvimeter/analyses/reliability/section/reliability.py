@@ -55,6 +55,16 @@ class ReliabilitySection(Section):
             "Brier": Estimate(value=scores.brier, interval=[scores.brier_low, scores.brier_high]),
         }
 
+    @property
+    def has_equal_counts(self) -> bool:
+        return words.needs_equal_counts(self.scores)
+
+    @property
+    def shown_bins(self) -> dict[str, list[float]]:
+        """Those that the answer rests on."""
+        scores = self.scores
+        return scores.reliability_equal_mass if self.has_equal_counts else scores.reliability
+
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self.scores.reliability)
 
@@ -65,10 +75,11 @@ class ReliabilitySection(Section):
         return {"diagram": legend_below(figure_of([self._diagram, self._counts], height=3.6))}
 
     def _diagram(self, axes: Axes) -> None:
-        bins = self.table()
+        bins = pd.DataFrame(self.shown_bins)
         low = (bins["confidence"] - 2 * bins["error"]).clip(lower=0)
         high = (bins["confidence"] + 2 * bins["error"]).clip(upper=1)
-        axes.plot([0, 1], [0, 1], color=GREY, lw=0.8, ls="--", label="perfect")
+        span = [low.min(), high.max()] if self.has_equal_counts else [0, 1]
+        axes.plot(span, span, color=GREY, lw=0.8, ls="--", label="perfect")
         axes.vlines(bins["confidence"], low, high, color="#cccccc", lw=6, label="chance, about 95%")
         axes.plot(
             bins["confidence"], bins["accuracy"], "o-", color=BLUE, ms=4, label="these predictions"

@@ -1,7 +1,8 @@
 """The answer on one set of predictions.
 
-Two tests decide it, and each has half of the 5% of false alarms: whether mean confidence differs
-from accuracy, and whether ECE exceeds what chance leaves.
+Three tests decide it: whether mean confidence differs from accuracy, and whether ECE exceeds what
+chance leaves, in bins of equal width and of equal counts. They overlap, so together they give under
+5% of false alarms.
 """
 
 from typing import Literal
@@ -13,30 +14,45 @@ from curvimeter.stats.bootstrap import Estimate, side_of
 Finding = Literal["over", "under", "both ways", "none seen", "untestable"]
 
 
+def needs_equal_counts(scores: Calibration) -> bool:
+    """Whether bins of equal counts show a larger error than those of equal width allow."""
+    low, _ = _by_equal_counts(scores)
+    return low > scores.ece_high or low > 0 >= scores.ece_low
+
+
+def _by_equal_counts(scores: Calibration) -> list[float]:
+    return (scores.ece_equal_mass and scores.ece_equal_mass["interval"]) or [0, 0]
+
+
 def finding(scores: Calibration) -> Finding:
+    is_off = scores.ece_low > 0 or needs_equal_counts(scores)
     if scores.overconfidence:
         if side := side_of(scores.overconfidence):
             return "over" if side > 0 else "under"
         low, high = scores.overconfidence["interval"] or (-1, 1)
         widest_possible_gap = max(scores.confidence, 1 - scores.confidence)
-        if (high - low) / 2 >= widest_possible_gap and not scores.ece_low > 0:
+        if (high - low) / 2 >= widest_possible_gap and not is_off:
             return "untestable"
-    return "both ways" if scores.ece_low > 0 else "none seen"
+    return "both ways" if is_off else "none seen"
 
 
 def headline(scores: Calibration) -> str:
     means = f"mean confidence is {scores.confidence:.1%}, and accuracy is {scores.accuracy:.1%}"
     units = "groups" if scores.groups < scores.predictions else "predictions"
     beyond_chance = f"Chance does not explain that, if the {units} are independent."
+    error, least = f"{scores.ece:.1%}", scores.ece_low
+    if needs_equal_counts(scores) and scores.ece_equal_mass:
+        error = f"{scores.ece_equal_mass['value']:.1%}, in bins of equal counts"
+        least, _ = _by_equal_counts(scores)
     match finding(scores):
         case "over" | "under" as side:
             said = f"No, on average they are {side}-confident: {means}. {beyond_chance}"
-            if scores.ece_low > abs(scores.confidence - scores.accuracy):
-                said += f" They err both ways, and so are off by {scores.ece:.1%} in all."
+            if least > abs(scores.confidence - scores.accuracy):
+                said += f" They err both ways, and so in all are off by {error}."
             return said
         case "both ways":
             return (
-                f"No: confidence is off by {scores.ece:.1%} on average. {beyond_chance} Neither "
+                f"No: on average, confidence is off by {error}. {beyond_chance} Neither "
                 f"direction is shown to prevail: {means}."
             )
         case "untestable":
@@ -45,8 +61,8 @@ def headline(scores: Calibration) -> str:
             )
     return (
         f"No error is seen in {scores.predictions:,} predictions, but an average one of up to "
-        f"{scores.ece_high:.1%} could go unseen. So could larger errors that cancel within one "
-        f"of the {scores.bins} bins of confidence."
+        f"{max(scores.ece_high, _by_equal_counts(scores)[1]):.1%} could go unseen. So could larger "
+        "errors that cancel among predictions of like confidence, such as those of two classes."
     )
 
 
@@ -58,6 +74,9 @@ def answers(scores: Calibration) -> list[str]:
         f"{scores.ece_floor:.4f} here.",
         f"The Brier score is {with_interval(brier, '.4f')}.",
     ]
+    if scores.ece_equal_mass:
+        by_counts = with_interval(scores.ece_equal_mass, ".4f")
+        said[0] += f" In bins of equal counts, and not of equal width, ECE is {by_counts}."
     if not scores.overconfidence:
         return said
     signed = f"Confidence less accuracy is {with_interval(scores.overconfidence, '+.4f')}"
@@ -79,7 +98,8 @@ def methods(scores: Calibration) -> str:
     )
     if not scores.overconfidence:
         return f"{said}."
+    by_counts = ", and that of ECE in bins of equal counts at 0.5%" if scores.ece_equal_mass else ""
     return (
         f"{said}, with errors from leaving out {units} in turn. That interval's lower end and the "
-        "mean of confidence less accuracy were each tested at 2.5%."
+        f"mean of confidence less accuracy were each tested at 2.5%{by_counts}."
     )

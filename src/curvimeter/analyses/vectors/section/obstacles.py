@@ -10,8 +10,8 @@ def _of_all_points(vectors: MeasuredVectors) -> str:
     if not vectors.dimension or not vectors.dimension < _MOST_DIMENSIONS + 1:
         return ""
     return (
-        f" All {vectors.counts['points']:,} give {vectors.dimension:.0f}, since an estimate "
-        "moves with the scale."
+        f" The nearest neighbours among all {vectors.counts['points']:,} suggest "
+        f"{vectors.dimension:.0f}, but a fit needs whole patches, which reach much further."
     )
 
 
@@ -29,15 +29,12 @@ def obstacle(vectors: MeasuredVectors) -> str:
             return "every point is equally far from every other, as one-hot vectors are."
         case "line":
             return "the points lie along a line, and curvature needs two dimensions or more."
-        case "dimension" if counts["sample"] < counts["points"]:
-            return (
-                f"the {counts['sample']:,} sampled points have about {tangent} dimensions, and no "
-                f"more than {_MOST_DIMENSIONS} can be fitted.{_of_all_points(vectors)}"
-            )
         case "dimension":
+            is_sample = counts["sample"] < counts["points"]
+            points = f"{counts['sample']:,} sampled points" if is_sample else "points"
             return (
-                f"the points have about {tangent} dimensions, and no more than {_MOST_DIMENSIONS} "
-                "can be fitted."
+                f"the {points} have about {tangent} dimensions, and no more than "
+                f"{_MOST_DIMENSIONS} can be fitted.{_of_all_points(vectors) if is_sample else ''}"
             )
         case "points":
             return (

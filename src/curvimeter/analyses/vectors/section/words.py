@@ -89,17 +89,19 @@ def _resolved(vectors: MeasuredVectors) -> str:
             f"The points fill their space of {tangent} dimensions, which is flat. A fit is then "
             "forced to give zero, so a curved surface under thick noise could look the same."
         )
-    finding, after = str(vectors.verdict), ""
+    finding = str(vectors.verdict)
+    after = " Planted spaces of this dimension, size and noise were told apart."
     if vectors.verdict == "flat" and (sign := slight_sign(resolution)):
         finding = f"slightly {'positive' if sign > 0 else 'negative'}, within the margin of flat"
+        after = " So slight a value could also be a small error in the distances."
     elif vectors.verdict == "flat" and (fit["low"] > 0 or fit["high"] < 0):
-        after = " It misses zero by no more than fitting error could explain."
+        after = f" It misses zero by no more than fitting error could explain.{after}"
     elif vectors.verdict != "flat" and "positive" in fit:
-        after = f" In all, {shares(resolution)}."
+        after = f" In all, {shares(resolution)}.{after}"
     return (
         f"Curvature is {finding}: on a surface of {tangent} dimensions its median is "
         f"{fitted(fit)}, on a scale where flat lies within ±{resolution['margin']} and a whole "
-        f"2-sphere has +4.{after} Planted spaces of this dimension, size and noise were told apart."
+        f"2-sphere has +4.{after}"
     )
 
 
