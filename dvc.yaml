@@ -401,7 +401,6 @@ stages:
       - results/receipts/eval
     params:
       - seed
-      - evaluation
     outs:
       - results/comparison.json
       - results/receipts/compare.json
@@ -459,6 +458,16 @@ stages:
     outs:
       - results/reliability/${item.reliability}/calibration.json
       - results/receipts/reliability/${item.reliability}.json
+  reliability_differences:
+    cmd: python -m curvimeter.stages reliability_differences
+    deps:
+      - results/fingerprints/reliability_differences.json
+    params:
+      - seed
+    outs:
+      - results/reliability_differences/differences.json
+      - results/reliability_differences/differences.csv
+      - results/receipts/reliability_differences.json
   softmax_states:
     matrix:
       softmax: ${softmax}
@@ -545,6 +554,7 @@ stages:
       - results/receipts/layer_geometry
       - results/receipts/own_graph
       - results/receipts/reliability
+      - results/reliability_differences/differences.json
       - results/receipts/tokens
       - results/receipts/pmi
       - results/receipts/svd
@@ -561,6 +571,7 @@ stages:
       - results/receipts/baselines.json
       - results/receipts/compare.json
       - results/receipts/vector_geometry
+      - results/receipts/reliability_differences.json
     params:
       - seed
     outs:

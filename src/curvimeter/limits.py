@@ -4,6 +4,7 @@ from curvimeter.errors import InputError
 
 LINE_CHARACTERS = 2**28
 DOMAINS = 1000
+COMPARED = 12  # predictors, models or domains, every pair of which is tested
 EDGES = 50_000_000
 MARKUP_BYTES = 2**30
 NUMBERS = 2**28  # in a file of vectors or predictions that cannot be mapped
@@ -37,3 +38,8 @@ def check_numbers(count: int, place: object) -> None:
             f"{place} passes the limit of {NUMBERS:,} numbers. "
             "Use fewer rows, or for vectors an uncompressed .npy file, which has no limit."
         )
+
+
+def check_compared(count: int, things: str) -> None:
+    if count > COMPARED:
+        raise InputError(f"{count} {things} pass the limit of {COMPARED}. Compare fewer at a time.")

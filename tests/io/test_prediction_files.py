@@ -18,7 +18,8 @@ NAMES = np.array(["cat", "dog", "eel", "fox"])
 
 
 def report(path, **options):
-    return calibration_report(*read_predictions(PredictionFile(path, **options))[:3])
+    read = read_predictions(PredictionFile(path, **options))
+    return calibration_report(read.confidence, read.correct, read.groups)
 
 
 def plain_ece(confidence, correct):

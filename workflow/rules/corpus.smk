@@ -435,7 +435,7 @@ rule within_documents_part:
 
 
 rule within_documents:
-    """The null that keeps each document's tokens, and so its topic."""
+    """The null that shuffles nearby words, and so keeps topic and spelling."""
     input:
         tokens="results/corpora/{corpus}/tokens.parquet",
         vocabulary="results/corpora/{corpus}/vocabulary.json",

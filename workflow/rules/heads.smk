@@ -189,7 +189,7 @@ rule eval:
 
 
 rule compare:
-    """Compare the branches' confidences by a paired bootstrap over test documents."""
+    """Compare the branches' confidences on the same test tokens."""
     input:
         predictions=study.every("results/predictions/{branch}.parquet", "branch"),
     output:
@@ -209,7 +209,6 @@ rule compare:
         nodes=1,
     params:
         seed=study.param("seed"),
-        evaluation=study.param("evaluation"),
     shell:
         "python -m curvimeter.stages compare 2>&1 | tee {log}"
 

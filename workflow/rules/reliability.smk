@@ -25,3 +25,27 @@ rule reliability:
         reliability=study.param("reliability.{reliability}"),
     shell:
         "python -m curvimeter.stages reliability {wildcards.reliability} 2>&1 | tee {log}"
+
+
+rule reliability_differences:
+    """Paired differences in calibration between files of predictions for the same cases."""
+    output:
+        calibration_differences="results/reliability_differences/differences.json",
+        calibration_differences_table="results/reliability_differences/differences.csv",
+        receipt="results/receipts/reliability_differences.json",
+    log:
+        "logs/reliability_differences.log",
+    benchmark:
+        "logs/benchmarks/reliability_differences.tsv"
+    conda:
+        ENVIRONMENT
+    threads: study.threads("reliability_differences")
+    resources:
+        mem_mb=study.memory("reliability_differences"),
+        runtime=study.needs("reliability_differences", "runtime"),
+        gpu=study.needs("reliability_differences", "gpus"),
+        nodes=1,
+    params:
+        seed=study.param("seed"),
+    shell:
+        "python -m curvimeter.stages reliability_differences 2>&1 | tee {log}"

@@ -89,6 +89,7 @@ rule report:
         graph_controls=study.every("results/graphs/{graphs}/controls.json", "graphs"),
         own_edges=study.every("results/graphs/{graphs}/edges.parquet", "graphs"),
         calibration=study.every("results/reliability/{reliability}/calibration.json", "reliability"),
+        calibration_differences="results/reliability_differences/differences.json",
     output:
         report="results/report.html",
         figures=directory("results/figures"),

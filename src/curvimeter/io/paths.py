@@ -1,6 +1,7 @@
 """A path that the user gave: where it is, and what may be written of it."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 
@@ -23,3 +24,12 @@ def shown(name: str) -> str:
 def leaves_the_folder(name: str) -> bool:
     path = Path(name)
     return path.is_absolute() or name.startswith("~") or ".." in path.parts
+
+
+def short_names(files: Sequence[Path]) -> list[str]:
+    """Their names alone if those differ, and otherwise what follows the folder that they share."""
+    paths = [expanded(file).resolve() for file in files]
+    if len({path.name for path in paths}) == len(paths):
+        return [path.name for path in paths]
+    shared = os.path.commonpath([path.parent for path in paths])
+    return [path.relative_to(shared).as_posix() for path in paths]

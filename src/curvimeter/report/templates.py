@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -12,7 +13,7 @@ from matplotlib.colors import to_hex
 from curvimeter.io.attributes import writable
 from curvimeter.report import takeaways
 from curvimeter.report.style import DIVERGING
-from curvimeter.report.words import listed, with_interval
+from curvimeter.report.words import estimate_of_difference, listed, with_interval
 
 
 def environment() -> Environment:
@@ -28,6 +29,7 @@ def environment() -> Environment:
         "n": _number,
         "listed": listed,
         "estimate": with_interval,
+        "difference": _difference,
         "range": _range,
         "token": _token,
         "shades": _shades,
@@ -46,6 +48,10 @@ def _source(name: str) -> str:
 
 def _number(value: float | None, form: str = ".3f") -> str:
     return "–" if value is None or np.isnan(value) else format(value, form)
+
+
+def _difference(row: dict[str, Any], form: str = "+.3f") -> str:
+    return with_interval(estimate_of_difference(row), form)
 
 
 def _range(interval: list[float] | None, form: str = "+.4f") -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.stats.nulls import RankTest, RankTests
@@ -55,6 +56,12 @@ def with_interval(estimate: Estimate, form: str = ".3f") -> str:
     if _rounds_to_zero(value, form):
         value = 0.0  # and not −0
     return f"{value:{form}} [{low:{form}}, {high:{form}}]"
+
+
+def estimate_of_difference(row: Mapping[str, Any]) -> Estimate:
+    """From a stored row with `difference`, `low` and `high`."""
+    ends = [row["low"], row["high"]]
+    return {"value": row["difference"], "interval": None if None in ends else ends}
 
 
 def listed(words: Sequence[str], joint: str = "and") -> str:

@@ -70,10 +70,6 @@ def estimates(draws: Draws) -> dict[str, Estimate]:
     return {name: estimate(values) for name, values in draws.items()}
 
 
-def differences(first: Draws, second: Draws) -> dict[str, Estimate]:
-    return {name: estimate(first[name] - second[name]) for name in first}
-
-
 def side_of(result: Estimate, level: float = 0.0) -> int:
     """+1 if the whole interval lies above `level`, −1 if below, and otherwise 0."""
     if result["interval"] is None:

@@ -31,7 +31,7 @@ def expected_calibration_error(
     >>> expected_calibration_error([0.95, 1.0], [1, 0], bins=10)
     0.475
     """
-    scores, outcomes, _ = forecasts_of(confidence, correct, None)
+    scores, outcomes, *_ = forecasts_of(confidence, correct, None)
     if not isinstance(bins, int | np.integer) or bins < 1 or binning not in ("width", "mass"):
         raise InputError('bins must be a positive integer, and binning "width" or "mass".')
     excess = np.bincount(bin_index(scores, bins, binning), scores - outcomes)
@@ -50,7 +50,7 @@ class Forecast:
     def __init__(self, confidence: np.ndarray, correct: np.ndarray) -> None:
         self.confidence, self.correct = confidence.astype(float), correct.astype(float)
         self._error = self.confidence - self.correct
-        self._log_loss = -np.log(np.maximum(1 - np.abs(self._error), 1e-12))
+        self.losses = -np.log(np.maximum(1 - np.abs(self._error), 1e-12))
         self._width = bin_index(self.confidence, BINS, "width")
         self._mass = bin_index(self.confidence, BINS, "mass")
         self._ranking = Ranking(self.confidence, correct)
@@ -67,7 +67,7 @@ class Forecast:
             "mce": (excess[mass > 0] / mass[mass > 0]).max(),
             "brier": brier,
             "brier_skill": 1 - brier / spread if spread > 1e-12 else np.nan,
-            "log_loss": share @ self._log_loss,
+            "log_loss": share @ self.losses,
             "auroc": self._ranking.auroc(weights),
         }
 

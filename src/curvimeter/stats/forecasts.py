@@ -14,6 +14,7 @@ class Forecasts(NamedTuple):
     confidence: np.ndarray
     correct: np.ndarray
     kept: np.ndarray  # which of the caller's they are: all but those labelled −100
+    labels: np.ndarray | None = None  # the true classes, where each class has a score
 
 
 def forecasts_of(confidence: ArrayLike, correct: ArrayLike, logits: bool | None) -> Forecasts:
@@ -48,7 +49,7 @@ def forecasts_of(confidence: ArrayLike, correct: ArrayLike, logits: bool | None)
         return Forecasts(chances, outcomes, kept)
     said = Said("logit" if logits else None, "probability" if logits is False else None, cure)
     chances, top, _ = top_classes(scores, said)
-    return Forecasts(chances, (top == outcomes).astype(float), kept)
+    return Forecasts(chances, (top == outcomes).astype(float), kept, outcomes)
 
 
 def _are_classes(scores: np.ndarray, outcomes: np.ndarray, logits: bool | None) -> bool:

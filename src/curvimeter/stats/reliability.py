@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.special import gammaincinv, ndtri, stdtrit
 
+from curvimeter.stats import jackknife
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.stats.calibration import BINS, Binning, bin_index
 
@@ -18,17 +18,16 @@ class Ece(NamedTuple):
 
 
 def brier_with_interval(
-    confidence: np.ndarray, correct: np.ndarray, group: np.ndarray, bins: int = BINS
+    confidence: np.ndarray, correct: np.ndarray, group: np.ndarray
 ) -> tuple[float, float, float]:
     """The Brier score, and the ends of its 95% interval. `group` numbers groups from 0."""
     squares = (confidence - correct) ** 2
-    variance = _covariance(squares, bin_index(confidence, bins, "width"), group).sum().clip(0)
-    reach = _widening(group) * _NORMAL * np.sqrt(variance)
+    reach = _widening(group) * _NORMAL * jackknife.standard_error(squares, group)
     brier = float(squares.mean())
     return (
         brier,
         float(max(brier - reach, 0)),
-        float(min(brier + max(reach, _rare_reach(squares)), 1)),
+        float(min(brier + max(reach, rare_reach(squares)), 1)),
     )
 
 
@@ -56,13 +55,14 @@ def ece_with_interval(
     value, floor = float(np.abs(excess).sum()), float(np.abs(calibrated).sum(axis=1).mean())
     if not group.max():
         return Ece({"value": value, "interval": None}, floor)
-    variances, axes = np.linalg.eigh(_covariance(confidence - correct, place, group))
+    sums = jackknife.binned_sums(confidence - correct, place, group)
+    variances, axes = np.linalg.eigh(jackknife.covariance(sums, group))
     drawn = generator.standard_normal(calibrated.shape) * np.sqrt(variances.clip(0)) @ axes.T
     noises = drawn * _widening(group), calibrated
     below = max(np.quantile(np.abs(noise).sum(axis=1), 1 - false_alarms) for noise in noises)
     signs = np.c_[np.sign(excess), np.ones(len(excess))]
     above = _NORMAL * max((noise @ signs).std(axis=0).max() for noise in noises)
-    above = max(above, _rare_reach(confidence - correct))
+    above = max(above, rare_reach(confidence - correct))
     interval = [float(max(value - below, 0)), float(min(value + above, 1))]
     return Ece({"value": value, "interval": interval}, floor)
 
@@ -73,14 +73,14 @@ def overconfidence(confidence: np.ndarray, correct: np.ndarray, group: np.ndarra
     Its error is never taken for less than a calibrated predictor's.
     """
     excess, upper = confidence - correct, 1 - 0.025 / 2
-    variance = _covariance(excess, np.zeros(len(excess), int), group).sum().clip(0)
+    error, freedom = jackknife.standard_error(excess, group), jackknife.freedom(group)
     if_calibrated = confidence @ (1 - confidence) / len(excess) ** 2
-    reach = max(stdtrit(_freedom(group), upper) * variance**0.5, ndtri(upper) * if_calibrated**0.5)
+    reach = max(stdtrit(freedom, upper) * error, ndtri(upper) * if_calibrated**0.5)
     value = float(excess.mean())
     return {"value": value, "interval": [value - float(reach), value + float(reach)]}
 
 
-def _rare_reach(values: np.ndarray) -> float:
+def rare_reach(values: np.ndarray) -> float:
     """How far their true mean may lie above theirs, if it is made of a few errors of size 1.
 
     The bound for a Poisson count holds where a normal one does not: with no error at all, it is
@@ -90,26 +90,6 @@ def _rare_reach(values: np.ndarray) -> float:
     return float((gammaincinv(errors + 1, 0.975) - errors) / len(values))
 
 
-def _covariance(values: np.ndarray, place: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """Of each bin's sum of values over the number of predictions, as each group is left out.
-
-    A large group pulls the mean towards itself, so its distance from the mean of all would
-    understate the spread. Its distance from the mean of the others does not.
-    """
-    sums, sizes = sparse.csr_array((values, (group, place))), np.bincount(group).astype(float)
-    mean = sums.sum(axis=0) / len(values)
-    weights = (1 - 1 / len(sizes)) / (len(values) - sizes) ** 2
-    across = np.outer(weights * sizes @ sums, mean)
-    squares = (sums.T @ (sums * weights[:, None])).toarray()
-    return np.asarray(squares - across - across.T + weights @ sizes**2 * np.outer(mean, mean))
-
-
-def _freedom(group: np.ndarray) -> float:
-    """Uneven groups count as fewer even ones."""
-    sizes = np.bincount(group).astype(float)
-    return max(float(sizes.sum() ** 2 / (sizes @ sizes)) - 1, 1)
-
-
 def _widening(group: np.ndarray) -> float:
     """Student's allowance for few groups."""
-    return float(stdtrit(_freedom(group), 0.975) / _NORMAL)
+    return float(stdtrit(jackknife.freedom(group), 0.975) / _NORMAL)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from curvimeter.analyses.graph.api import GraphGeometry
     from curvimeter.analyses.heads.api import BranchResult
     from curvimeter.analyses.layers.api import LayerGeometry
-    from curvimeter.analyses.reliability.api import CalibrationReport
+    from curvimeter.analyses.reliability.api import CalibrationComparison, CalibrationReport
     from curvimeter.analyses.uncertainty.api import UncertaintyGeometry
     from curvimeter.analyses.vectors.api import VectorGeometry
 
@@ -45,6 +45,7 @@ class Study:
     layers: dict[str, "LayerGeometry"]
     graphs: dict[str, "GraphGeometry"]
     reliability: dict[str, "CalibrationReport"]
+    reliability_differences: "CalibrationComparison | None"
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -57,8 +57,11 @@ class OneShot:
 
     def run_and_print(self) -> None:
         self.run()
-        headlines = self.path(HEADLINES).read_text("utf-8").lstrip()
-        print(f"{headlines}\nReport: {self.path(PAGE)}")
+        print(f"{self.headlines}\nReport: {self.path(PAGE)}")
+
+    @property
+    def headlines(self) -> str:
+        return self.path(HEADLINES).read_text("utf-8").lstrip()
 
     def path(self, artifact: Artifact) -> Path:
         """Where a file of the command's one entry lies."""
@@ -66,7 +69,10 @@ class OneShot:
 
     def _located(self, folder: Path, path_in_a_study: str) -> Path:
         name = path_in_a_study.removeprefix("results/")
-        return folder / name.removeprefix(f"{self.topic.name}/{ENTRY}/")
+        topic_folder = (
+            f"{self.topic.name}/{ENTRY}/" if self.topic.entries else f"{self.topic.name}/"
+        )
+        return folder / name.removeprefix(topic_folder)
 
     def _check_inputs(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
@@ -95,6 +101,12 @@ class OneShot:
 
 def stages_for_each(axis: Axis | None) -> list[Stage]:
     return [stage for stage in all_stages().values() if axis in stage.each]
+
+
+def numbered_entries(entries: Sequence[Json]) -> dict[str, Json]:
+    """Under keys that sort in their order, since a file's own name may hold anything."""
+    digits = len(str(len(entries)))
+    return {f"{number:0{digits}}": entry for number, entry in enumerate(entries, 1)}
 
 
 def model_settings(precision: str, gpu: bool, threads: int | None) -> Json:

@@ -1,12 +1,23 @@
-"""The Python function for anyone's predictions."""
+"""The Python functions for anyone's predictions."""
 
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
-from curvimeter.analyses.reliability.measure import measure_calibration
+from curvimeter import limits
+from curvimeter.analyses.reliability.measure.calibration import measure_calibration, numbered
+from curvimeter.analyses.reliability.measure.comparison import compare_predictors
+from curvimeter.analyses.reliability.records.differences import DIFFERENCES_TABLE
+from curvimeter.analyses.reliability.section.differences import CalibrationDifferencesSection
 from curvimeter.analyses.reliability.section.reliability import ReliabilitySection
-from curvimeter.errors import whole_number
+from curvimeter.errors import InputError, concerning, whole_number
+from curvimeter.io.predictions.pairing import Cases
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.stats.calibration import BINS
+from curvimeter.stats.forecasts import forecasts_of
 from curvimeter.toolkit.arguments import call_text
 from curvimeter.toolkit.one_shot import ENTRY
 from curvimeter.toolkit.result import Origin, Result, record_files
@@ -30,6 +41,18 @@ class CalibrationReport(Result[ReliabilitySection]):
     def __init__(self, section: ReliabilitySection, origin: Origin) -> None:
         super().__init__(section, origin)
         vars(self).update(vars(section.scores))
+
+
+class CalibrationComparison(Result[CalibrationDifferencesSection]):
+    """`table` has `first`, `second`, `statistic`, `difference`, `low`, `high`, `p_value`, and
+    whether it `differs` when all rows are tested together."""
+
+    def best(self, statistic: str = "ece") -> list[str]:
+        """The best by `ece`, `brier`, `auroc` or `accuracy`, and then those that tie with it."""
+        if statistic not in self._section.statistics:
+            choices = ", ".join(self._section.statistics)
+            raise InputError(f"there is no statistic {statistic!r:.40}. Choose from {choices}.")
+        return self._section.best_and_ties(statistic)
 
 
 def calibration_report(
@@ -56,3 +79,57 @@ def calibration_report(
     made_by = call_text("calibration_report", bins=bins, seed=seed)
     origin = Origin(made_by, seed, record_files(scores))
     return CalibrationReport(ReliabilitySection(ENTRY, scores), origin)
+
+
+def compare_calibration(
+    predictors: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    groups: ArrayLike | None = None,
+    *,
+    logits: bool | None = None,
+    bins: int = BINS,
+    seed: int = 0,
+) -> CalibrationComparison:
+    """Paired differences in ECE, the Brier score, the AUROC for errors, and accuracy.
+
+    `predictors` maps each name to `(confidence, correct)`, as `calibration_report` takes them, for
+    the same cases in one order. Series that hold one index in different orders are paired by it.
+
+    >>> right = [1, 1, 1, 0] * 100
+    >>> compare_calibration({"sure": ([0.99] * 400, right), "fair": ([0.75] * 400, right)}).best()
+    ['fair']
+    """
+    seed, bins = whole_number("seed", seed, 0), whole_number("bins", bins, 1)
+    if not isinstance(predictors, Mapping) or len(set(map(str, predictors))) < max(
+        len(predictors), 2
+    ):
+        raise InputError("there is nothing to compare. Give a dict of two or more predictors.")
+    limits.check_compared(len(predictors), "predictors")
+    named: dict[str, Cases] = {}
+    for name, pair in predictors.items():
+        with concerning(str(name)):
+            if not (isinstance(pair, tuple | list) and len(pair) == 2):
+                raise InputError("it is no pair. Give (confidence, correct).")
+            if not named:
+                first_confidence = pair[0]
+            in_order = [_in_the_order_of(first_confidence, values) for values in (*pair, groups)]
+            named[str(name)] = _cases(*in_order, logits=logits)
+    differences = compare_predictors(named, bins, seed).as_stored()
+    made_by = call_text("compare_calibration", bins=bins, seed=seed)
+    origin = Origin(made_by, seed, record_files(differences), DIFFERENCES_TABLE)
+    return CalibrationComparison(CalibrationDifferencesSection("all", differences), origin)
+
+
+def _in_the_order_of(reference: Any, values: Any) -> Any:
+    """A Series or DataFrame that has the reference's rows in another order, put into its order."""
+    if not all(isinstance(each, pd.Series | pd.DataFrame) for each in (reference, values)):
+        return values
+    index = reference.index
+    has_its_rows = index.is_unique and len(values) == len(index) and index.isin(values.index).all()
+    return values.loc[index] if has_its_rows else values
+
+
+def _cases(*arrays: Any, logits: bool | None) -> Cases:
+    confidence, correct, groups = arrays
+    scores, outcomes, kept, labels = forecasts_of(confidence, correct, logits)
+    group = None if groups is None else numbered(groups, kept)
+    return Cases(scores, outcomes, group, None if labels is None else np.asarray(labels, int))

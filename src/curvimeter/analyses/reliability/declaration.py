@@ -1,5 +1,6 @@
 from curvimeter.analyses.reliability.parameters import RELIABILITY, ReliabilityParams
-from curvimeter.analyses.reliability.records import Calibration
+from curvimeter.analyses.reliability.records.calibration import Calibration
+from curvimeter.analyses.reliability.records.differences import CalibrationDifferences
 from curvimeter.toolkit.declaring import Analysis, Topic
 
 TOPIC = Topic(
@@ -9,4 +10,11 @@ TOPIC = Topic(
     section="curvimeter.analyses.reliability.section.reliability:ReliabilitySection",
     result="curvimeter.analyses.reliability.api:CalibrationReport",
 )
-ANALYSIS = Analysis(ReliabilityParams, [TOPIC])
+DIFFERENCES = Topic(
+    name="reliability_differences",
+    entries=None,
+    reads=[CalibrationDifferences],
+    section="curvimeter.analyses.reliability.section.differences:CalibrationDifferencesSection",
+    result="curvimeter.analyses.reliability.api:CalibrationComparison",
+)
+ANALYSIS = Analysis(ReliabilityParams, [TOPIC, DIFFERENCES])

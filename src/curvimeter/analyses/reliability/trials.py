@@ -2,16 +2,25 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
-from curvimeter.analyses.reliability.measure import measure_calibration
+from curvimeter.analyses.reliability.measure.calibration import measure_calibration
+from curvimeter.analyses.reliability.measure.comparison import compare_predictors
 from curvimeter.analyses.reliability.section.words import finding
+from curvimeter.io.predictions.pairing import Cases
 from curvimeter.stats.calibration import BINS
 from curvimeter.stats.nulls import Stream
 from curvimeter.stats.trials import Trial, seed_from
 
 OFF, OVER, UNDER = "Not calibrated", "Over-confident", "Under-confident"
+DIFFER, BETTER_ECE, BETTER_AUROC = (
+    "The predictors differ",
+    "One is better calibrated",
+    "One finds its errors better",
+)
 _CLAIMS = {"over": [OFF, OVER], "under": [OFF, UNDER], "both ways": [OFF]}
 # Confidences, the true chances of being right, and any groups.
 Predictions = tuple[np.ndarray, np.ndarray, np.ndarray | None]
@@ -70,6 +79,40 @@ def _in_groups(
     return confidence, confidence - gap + stream.uniform(-shared, shared, count)[groups], groups
 
 
+def _compared(
+    stream: Stream,
+    count: int = 2000,
+    too_sure: tuple[float, ...] = (0, 0),
+    blur: tuple[float, ...] = (0, 0),
+    groups: int = 0,
+    copies: int = 1,
+) -> list[str]:
+    """Predictors that share each case's difficulty. `too_sure` and `blur` change their logits."""
+    difficulty, luck, group = stream.normal(1, 1.2, count), stream.random(count), None
+    if groups:
+        sizes = stream.lognormal(0, 1, groups)
+        group = stream.choice(groups, count, p=sizes / sizes.sum())
+    rows, predictors = np.arange(count * copies) % count, {}
+    for number, (shift, noise) in enumerate(zip(too_sure, blur, strict=True)):
+        logit = difficulty + stream.normal(0, 0.5, count)
+        its_own_topics = stream.normal(0, 0.5, groups)[group] if groups else 0
+        correct = luck < expit(logit + its_own_topics)
+        confidence = expit(logit + shift + stream.normal(0, noise, count))
+        predictors[str(number)] = Cases(confidence, correct, group).in_order(rows)
+    differences = compare_predictors(predictors, BINS, seed_from(stream))
+    statistics = {row["statistic"] for row in differences.rows if row["differs"]}
+    claims = {
+        DIFFER: statistics,
+        BETTER_ECE: "ece" in statistics,
+        BETTER_AUROC: "auroc" in statistics,
+    }
+    return [claim for claim, is_made in claims.items() if is_made]
+
+
+def _equal(case: str, **options: Any) -> Trial:
+    return Trial(case, partial(_compared, **options), impostor_of=[DIFFER], quick_runs=5)
+
+
 def _trial(case: str, draw: Callable[[Stream], Predictions], planted: str | None = None) -> Trial:
     run = partial(_claims, draw)
     if planted:
@@ -92,4 +135,21 @@ TRIALS = [
     _trial("Calibrated, in 20 very uneven groups", partial(_in_groups, 20, 1.5, 0, 0)),
     _trial("The same, with easy and hard groups", partial(_in_groups, 20, 1.5, 0.2, 0)),
     _trial("Calibrated, in 5 easy and hard groups", partial(_in_groups, 5, 0.5, 0.2, 0)),
+    Trial(
+        "Two on 2,000 cases, one 10 points too sure",
+        partial(_compared, too_sure=(0, 0.65)),
+        planted=[BETTER_ECE],
+        impostor_of=[BETTER_AUROC],
+    ),
+    Trial(
+        "Two on 2,000 cases, one with noisy confidences",
+        partial(_compared, blur=(0, 1)),
+        planted=[BETTER_AUROC],
+    ),
+    _equal("Two equal, calibrated predictors"),
+    _equal("Two that are equally over-confident", too_sure=(0.65, 0.65)),
+    _equal("Two equal ones on 40 cases", count=40),
+    _equal("Two equal ones, each good in some of 20 uneven groups", groups=20),
+    _equal("Two equal ones, with each row three times", copies=3),
+    _equal("Five equal ones", too_sure=(0.3,) * 5, blur=(0,) * 5),
 ]

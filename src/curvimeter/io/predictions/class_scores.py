@@ -37,7 +37,7 @@ def by_classes(roles: Roles, label: int) -> Forecast | None:
         )
     chances, top, scale = top_classes(rows, roles.said_of(places[0]))
     read_as = f"{SCALE_WORDS[scale]} of {len(names):,} classes, with {roles.table.name_of(label)}"
-    return Forecast(chances, roles.agreement(np.array(names)[top], labels), read_as)
+    return Forecast(chances, roles.agreement(np.array(names)[top], labels), read_as, labels)
 
 
 def _column_of_lists(roles: Roles) -> int | None:

@@ -21,6 +21,7 @@ USUAL = {
         r"targets?|y",
     ),
     "prediction": (r"(y_?)?(pred|predicted|prediction)s?(_?(label|class))?s?|y_?hat",),
+    "id": (r"u?u?id|(example|sample|item|case|image|question|row)_?id", r"idx|index|file_?name"),
     "group": (r"groups?", r"(doc|document|group|passage)s?(_?id)?"),
 }
 _FAMILY = rf"(?P<family>logits?|log_?probs?|{_PROBABILITY}|scores?)"

@@ -53,13 +53,16 @@ class _OneScore:
         if positive is not None and self.labels is not None:
             truth = names.get("label") or names["correct"]
             read_as = f"{names['score']}, the chance that the class is {positive}, with {truth}"
-            return Forecast(self.chances, np.equal(self.labels, positive), read_as)
+            return Forecast(
+                self.chances, np.equal(self.labels, positive), read_as, self.labels, positive
+            )
         if self.right is not None:
             read_as = f"{names['score']}, with outcomes in {names['correct']}"
-            return Forecast(self.chances, self.right, read_as)
+            return Forecast(self.chances, self.right, read_as, self.labels)
         assert self.guesses is not None and self.labels is not None
         read_as = f"{names['score']}, the confidence in {names['guess']}, against {names['label']}"
-        return Forecast(self.chances, self.roles.agreement(self.guesses, self.labels), read_as)
+        right = self.roles.agreement(self.guesses, self.labels)
+        return Forecast(self.chances, right, read_as, self.labels)
 
     def _outcomes(self, place: int) -> np.ndarray:
         outcomes = self.roles.classes(place)

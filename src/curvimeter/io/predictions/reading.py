@@ -1,7 +1,5 @@
 """Read a file of predictions, and say how."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from curvimeter.errors import InputError, setting
@@ -9,26 +7,23 @@ from curvimeter.io.columns import MissingColumnError, as_label
 from curvimeter.io.predictions.class_scores import by_classes
 from curvimeter.io.predictions.names import named_for
 from curvimeter.io.predictions.one_score import by_score
-from curvimeter.io.predictions.roles import NO_GROUPS, Forecast, PredictionFile, Roles
+from curvimeter.io.predictions.pairing import Cases
+from curvimeter.io.predictions.roles import NO_COLUMN, Forecast, PredictionFile, Roles
 
 
-class Predictions(NamedTuple):
-    confidence: np.ndarray
-    correct: np.ndarray
-    groups: np.ndarray | None
-    reading: list[str]
-
-
-def read_predictions(file: PredictionFile) -> Predictions:
+def read_predictions(file: PredictionFile, with_ids: bool = False) -> Cases:
     roles = Roles(file)
-    confidence, correct, read_as = _forecast(roles)
+    confidence, correct, read_as, labels, positive = _forecast(roles)
     groups = _groups(roles)
     if groups is not None:
         group_column = roles.table.name_of(roles.places["group"])
         read_as += f", in {len(set(groups)):,} groups by {group_column}"
+    ids = _ids(roles) if with_ids else None
+    if ids is not None:
+        read_as += f", with ids in {roles.table.name_of(roles.places['id'])}"
     notes = roles.table.notes
     notes.say(f"{len(confidence):,} predictions, read as {read_as}")
-    return Predictions(confidence, correct, groups, notes.for_the_page)
+    return Cases(confidence, correct, groups, labels, ids, positive, notes.for_the_page)
 
 
 def _forecast(roles: Roles) -> Forecast:
@@ -71,8 +66,23 @@ def _forecast(roles: Roles) -> Forecast:
 
 def _groups(roles: Roles) -> np.ndarray | None:
     """Each prediction's group, from the user's column or one like `document` that has repeats."""
-    place = None if as_label(roles.file.group) == NO_GROUPS else roles.place("group")
+    place = None if as_label(roles.file.group) == NO_COLUMN else roles.place("group")
     if place is None:
         return None
     groups = roles.classes(place)
     return groups if roles.file.group or 1 < len(set(groups)) < len(groups) else None
+
+
+def _ids(roles: Roles) -> np.ndarray | None:
+    """Each prediction's id, from the user's column or one like `id` that has no repeats."""
+    place = None if as_label(roles.file.id) == NO_COLUMN else roles.place("id")
+    if place is None:
+        return None
+    ids = roles.identifiers(place)
+    if len(set(ids) - {""}) == len(ids):
+        return ids
+    if roles.file.id:
+        raise InputError(
+            f"{roles.where(place)} has empty or repeated ids. Give each prediction its own."
+        )
+    return None

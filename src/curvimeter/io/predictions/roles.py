@@ -1,5 +1,6 @@
 """A file of predictions, and which of its columns plays each role."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -20,7 +21,7 @@ from curvimeter.io.streams import suffix_of
 from curvimeter.io.table import Table
 from curvimeter.io.tables import open_table
 
-NO_GROUPS = "none"
+NO_COLUMN = "none"  # for a role that a file need not fill
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class PredictionFile:
     label: str | None = None
     prediction: str | None = None
     group: str | None = None
+    id: str | None = None
     classes: str | None = None  # their columns, with commas between
     positive: str | None = None  # the class whose chance a score is
     scale: Scale | None = None
@@ -43,6 +45,8 @@ class Forecast(NamedTuple):
     confidence: np.ndarray
     correct: np.ndarray
     read_as: str  # in words, for the notes
+    labels: np.ndarray | None = None
+    positive: str | None = None  # the class whose chance the scores are
 
 
 class Roles:
@@ -50,8 +54,9 @@ class Roles:
 
     def __init__(self, file: PredictionFile) -> None:
         named = {role: getattr(file, role) for role in USUAL if getattr(file, role)}
-        if as_label(file.group) == NO_GROUPS:
-            del named["group"]
+        for role in "group", "id":
+            if as_label(named.get(role)) == NO_COLUMN:
+                del named[role]
         sought = [named[role] for role in ("correct", "label") if role in named]
         self.file = file
         self.table = _open(file, [name for name in sought if not name.isdecimal()])
@@ -137,6 +142,11 @@ class Roles:
                     "Fill it in, or remove the row."
                 )
         return self._classes[place][self._kept]
+
+    def identifiers(self, place: int) -> np.ndarray:
+        """A column of ids, in which letter case counts, and 7 equals 7.0."""
+        cells = ("" if cell is None else str(cell).strip() for cell in self.table.column(place))
+        return np.array([re.sub(r"^(\d+)[.,]0+$", r"\1", cell) for cell in cells])[self._kept]
 
     def agreement(self, predicted: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Where predictions equal labels. It refuses two that name their classes differently."""

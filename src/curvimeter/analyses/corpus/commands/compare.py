@@ -1,5 +1,3 @@
-import os
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 from curvimeter.errors import InputError
+from curvimeter.io.paths import short_names
 from curvimeter.threads import thread_count
 from curvimeter.toolkit import options
 
@@ -39,7 +38,7 @@ def compare(
     if len({file.resolve() for file in files}) < max(len(files), 2):
         raise InputError("there is nothing to compare. Name two or more files, each once.")
     # A file's name may hold anything, so the jobs are keyed by number.
-    names = {str(number): name for number, name in enumerate(_short_names(files), 1)}
+    names = {str(number): name for number, name in enumerate(short_names(files), 1)}
 
     def comparison(work: Work) -> None:
         from curvimeter.analyses.corpus.stages._comparing import write_differences
@@ -66,12 +65,3 @@ def compare(
     stages = tokens, replace(differences, reads=[TOKENS, Vocabulary], run=comparison)
     flags = {"tokens.tokenizer": "--tokenizer"}
     OneShot(DIFFERENCES, CorpusParams, settings, out, flags, stages).run_and_print()
-
-
-def _short_names(files: Sequence[Path]) -> list[str]:
-    """Their names alone if those differ, and otherwise what follows the folder that they share."""
-    paths = [file.resolve() for file in files]
-    if len({path.name for path in paths}) == len(paths):
-        return [path.name for path in paths]
-    shared = os.path.commonpath([path.parent for path in paths])
-    return [path.relative_to(shared).as_posix() for path in paths]

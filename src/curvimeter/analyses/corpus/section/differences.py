@@ -18,8 +18,7 @@ from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
 from curvimeter.report.section import KeyResults, Plot, Section
 from curvimeter.report.style import BLACK, GREY, KAPPA, colours, drawable, figure_of, legend_below
-from curvimeter.report.words import GRAPH_STATISTICS, listed, with_interval
-from curvimeter.stats.bootstrap import Estimate
+from curvimeter.report.words import GRAPH_STATISTICS, estimate_of_difference, listed, with_interval
 
 _BINS_MERGED = 3
 _SCOPE = (
@@ -51,11 +50,6 @@ class DifferencesSection(Section):
     def read(cls, stored: Stored) -> list[Self]:
         differences = stored.record(Differences)
         return [cls("all", differences)] if differences.corpora else []
-
-    @staticmethod
-    def estimate_of(row: Difference) -> Estimate:
-        ends = [row["low"], row["high"]]
-        return {"value": row["difference"], "interval": None if None in ends else ends}
 
     @property
     def title(self) -> str:
@@ -98,7 +92,7 @@ class DifferencesSection(Section):
             pair = mean["first"], mean["second"]
             of_the_pair = [row for row in self.differing if (row["first"], row["second"]) == pair]
             names = [_NAMES[row["statistic"]] for row in of_the_pair]
-            estimate = self.estimate_of(mean)
+            estimate = estimate_of_difference(mean)
             finding = f"They differ in {listed(names)}" if names else "They are not told apart"
             if not (names or estimate["interval"]):
                 finding = "That cannot be tested"
@@ -120,7 +114,7 @@ class DifferencesSection(Section):
 
     def key_results(self) -> KeyResults:
         key_results: KeyResults = {
-            "{statistic} of {first} less {second}".format_map(row): self.estimate_of(row)
+            "{statistic} of {first} less {second}".format_map(row): estimate_of_difference(row)
             for row in self.differences.rows
         }
         key_results["the verdict"] = "they differ" if self.differing else "not told apart"

@@ -1,4 +1,4 @@
-"""Compare the branches' confidences by a paired bootstrap over test documents."""
+"""Compare the branches' confidences on the same test tokens."""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -6,20 +6,19 @@ from itertools import combinations
 import numpy as np
 
 from curvimeter.analyses.heads.records.comparison import Comparison
-from curvimeter.stats.bootstrap import DocumentBootstrap, Estimate, differences
-from curvimeter.stats.calibration import Forecast
+from curvimeter.stats.bootstrap import Estimate
+from curvimeter.stats.paired import Predictor, paired_estimates
 
 
-def compare_branches(
-    predictions: Mapping[str, Mapping[str, np.ndarray]], resamples: int, seed: int
-) -> Comparison:
+def compare_branches(predictions: Mapping[str, Mapping[str, np.ndarray]], seed: int) -> Comparison:
     """`predictions` has, by branch, each test token's `document`, `confidence` and `correct`."""
-    draws = {}
-    for branch, tokens in predictions.items():
-        bootstrap = DocumentBootstrap(tokens["document"], resamples, seed)
-        draws[branch] = bootstrap.draws(Forecast(tokens["confidence"], tokens["correct"]).scores)
-    pairs: list[dict[str, str | Estimate]] = [
-        {"first": first, "second": second, **differences(draws[first], draws[second])}
-        for first, second in combinations(draws, 2)
-    ]
+    predictors = {
+        branch: Predictor(tokens["confidence"], tokens["correct"])
+        for branch, tokens in predictions.items()
+    }
+    pairs: list[dict[str, str | Estimate]] = []
+    for first, second in combinations(predictors, 2):
+        documents = predictions[first]["document"]
+        differences = paired_estimates(predictors[first], predictors[second], documents, seed)
+        pairs.append({"first": first, "second": second, **differences})
     return Comparison(first_minus_second=pairs)

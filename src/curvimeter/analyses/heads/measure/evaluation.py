@@ -24,6 +24,7 @@ from curvimeter.progress import progress
 from curvimeter.stats import bootstrap
 from curvimeter.stats.bootstrap import DocumentBootstrap
 from curvimeter.stats.calibration import Forecast
+from curvimeter.stats.paired import Predictor, paired_estimates
 from curvimeter.stats.reliability import ece_with_interval
 from curvimeter.text.windows import PERTURBATIONS
 
@@ -110,6 +111,7 @@ def evaluate_split(
         return cast(ConfidenceScores, scored)
 
     documents = np.unique(features["document"], return_inverse=True)[1]
+    predictors = {name: Predictor(values, correct) for name, values in confidences.items()}
     model = bootstrap.estimates(resampler.draws(of_the_model))
     return {
         "predictions": len(correct),
@@ -118,8 +120,8 @@ def evaluate_split(
         "perplexity": model["perplexity"],
         "confidence": {name: scores(name) for name in forecasts},
         "manifold_minus": {
-            name: bootstrap.differences(draws["manifold"], rival)
-            for name, rival in draws.items()
+            name: paired_estimates(predictors["manifold"], rival, documents, seed)
+            for name, rival in predictors.items()
             if name != "manifold"
         },
     }

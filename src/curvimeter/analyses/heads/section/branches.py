@@ -162,7 +162,7 @@ class HeadsSection(Section):
             f"flat data.{of_twins} Calibration was scored on the first seed, over "
             f"{test['predictions']:,} predictions, with 95% "
             f"intervals from a bootstrap over {test['documents']:,} documents; that of ECE allows "
-            "for its bias."
+            "for its bias. Paired differences have intervals from leaving out each document."
         )
 
     def table(self) -> pd.DataFrame:

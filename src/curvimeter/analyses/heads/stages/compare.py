@@ -1,12 +1,17 @@
 from curvimeter.analyses.heads.parameters import P, Work
 from curvimeter.analyses.heads.records.comparison import Comparison
 from curvimeter.analyses.heads.records.evaluation import PREDICTIONS
-from curvimeter.pipeline.stage import Stage
+from curvimeter.pipeline.stage import Change, Stage
 
 
-@Stage(reads=[PREDICTIONS], writes=[Comparison], uses=[P.seed, P.evaluation])
+@Stage(
+    reads=[PREDICTIONS],
+    writes=[Comparison],
+    uses=[P.seed],
+    changes=[Change("0.3.0", "its intervals for ECE left out the bias of binning")],
+)
 def compare(work: Work) -> None:
-    """Compare the branches' confidences by a paired bootstrap over test documents."""
+    """Compare the branches' confidences on the same test tokens."""
     from curvimeter.analyses.heads.measure.comparison import compare_branches
     from curvimeter.io.results import read_parquet
 
@@ -14,4 +19,4 @@ def compare(work: Work) -> None:
         branch: read_parquet(path, ["document", "confidence", "correct"])
         for branch, path in work.each(PREDICTIONS).items()
     }
-    work.write(compare_branches(predictions, work.params.evaluation.resamples, work.params.seed))
+    work.write(compare_branches(predictions, work.params.seed))

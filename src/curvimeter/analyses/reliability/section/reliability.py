@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from curvimeter.analyses.reliability.records import Calibration
+from curvimeter.analyses.reliability.records.calibration import Calibration
 from curvimeter.analyses.reliability.section import words
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms

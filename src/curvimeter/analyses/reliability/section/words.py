@@ -7,7 +7,7 @@ chance leaves, in bins of equal width and of equal counts. They overlap, so toge
 
 from typing import Literal
 
-from curvimeter.analyses.reliability.records import Calibration
+from curvimeter.analyses.reliability.records.calibration import Calibration
 from curvimeter.report.words import with_interval
 from curvimeter.stats.bootstrap import Estimate, side_of
 

@@ -1,7 +1,5 @@
-from typing import Any
-
 from curvimeter.analyses.reliability.parameters import RELIABILITY, P, ReliabilityParams, Work
-from curvimeter.analyses.reliability.records import Calibration
+from curvimeter.analyses.reliability.records.calibration import Calibration
 from curvimeter.pipeline.stage import Change, Needs, Stage
 from curvimeter.toolkit.parameters import bytes_of
 
@@ -19,19 +17,16 @@ def _needs(params: ReliabilityParams, name: str) -> Needs:
 )
 def reliability(work: Work) -> None:
     """The calibration of a file of anyone's predictions."""
-    from curvimeter.analyses.reliability.measure import measure_calibration
-    from curvimeter.io.paths import expanded
+    from curvimeter.analyses.reliability.measure.calibration import measure_calibration
+    from curvimeter.analyses.reliability.stages._reading import file_of
     from curvimeter.io.predictions.reading import read_predictions
-    from curvimeter.io.predictions.roles import PredictionFile
 
     entry = work.params.reliability[work.key]
-    path = expanded(entry.path)
-    how_to_read = entry.model_dump(exclude={"path", "bins"}, exclude_none=True)
-    options: dict[str, Any] = {option: str(value) for option, value in how_to_read.items()}
-    read = read_predictions(PredictionFile(path, **options))
+    file = file_of(entry)
+    read = read_predictions(file)
     calibration = measure_calibration(
         read.confidence, read.correct, read.groups, bins=entry.bins, seed=work.params.seed
     )
-    calibration.source = path.name
+    calibration.source = file.path.name
     calibration.reading = read.reading + calibration.reading
     work.write(calibration)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvimeter.analyses.reliability.records import Calibration
+from curvimeter.analyses.reliability.records.calibration import Calibration
 from curvimeter.errors import InputError
 from curvimeter.stats.calibration import Binning, bin_index, expected_calibration_error
 from curvimeter.stats.copies import copies
@@ -20,11 +20,11 @@ def measure_calibration(
     bins: int,
     seed: int,
 ) -> Calibration:
-    scores, outcomes, kept = forecasts_of(confidence, correct, logits)
+    scores, outcomes, kept, _ = forecasts_of(confidence, correct, logits)
     expected_calibration_error(scores, outcomes, bins)  # refuses bad bins
     if len(scores) < 2:
         raise InputError("there is one prediction, and an interval needs more. Give several.")
-    group, notes = _numbered(groups, kept), []
+    group, notes = numbered(groups, kept), []
     if groups is None and (of_copies := copies(scores, outcomes)) is not None:
         group = of_copies
         notes.append(
@@ -34,7 +34,7 @@ def measure_calibration(
     ece = ece_with_interval(scores, outcomes, group, seed, bins)
     by_mass = ece_with_interval(scores, outcomes, group, seed, bins, "mass", false_alarms=0.005)
     ece_low, ece_high = ece.estimate["interval"] or (np.nan, np.nan)
-    brier, brier_low, brier_high = brier_with_interval(scores, outcomes, group, bins)
+    brier, brier_low, brier_high = brier_with_interval(scores, outcomes, group)
     return Calibration(
         ece=ece.estimate["value"],
         ece_low=ece_low,
@@ -73,7 +73,7 @@ def _filled_bins(
     }
 
 
-def _numbered(groups: ArrayLike | None, kept: np.ndarray) -> np.ndarray:
+def numbered(groups: ArrayLike | None, kept: np.ndarray) -> np.ndarray:
     """The number, from 0, of each kept prediction's group. Without groups, each is its own."""
     if groups is None:
         return np.arange(kept.sum())
