@@ -22,6 +22,7 @@ stages:
       - results/receipts/communities/README
       - results/receipts/conclusions/README
       - results/receipts/curvature/README
+      - results/receipts/domains/README
       - results/receipts/embeddings/README
       - results/receipts/eval/README
       - results/receipts/graph/README
@@ -39,6 +40,7 @@ stages:
       - results/receipts/softmax_states/README
       - results/receipts/softmax_verdict/README
       - results/receipts/svd/README
+      - results/receipts/sweep/README
       - results/receipts/tokens/README
       - results/receipts/train/README
       - results/receipts/vector_explanation/README
@@ -53,11 +55,11 @@ stages:
     params:
       - seed
       - corpora.${item.corpus}
-      - tokens
     outs:
       - results/corpora/${item.corpus}/tokens.parquet:
           push: true
-      - results/corpora/${item.corpus}/vocabulary.json
+      - results/corpora/${item.corpus}/vocabulary.json:
+          push: true
       - results/receipts/tokens/${item.corpus}.json
   pmi:
     matrix:
@@ -277,6 +279,24 @@ stages:
       - results/differences.json
       - results/differences.csv
       - results/receipts/differences.json
+  domains:
+    matrix:
+      corpus: ${corpora}
+    cmd: python -m curvimeter.stages domains ${item.corpus}
+    deps:
+      - results/fingerprints/domains/${item.corpus}.json
+      - results/corpora/${item.corpus}/tokens.parquet
+      - results/corpora/${item.corpus}/vocabulary.json
+      - results/corpora/${item.corpus}/pmi.npz
+    params:
+      - seed
+      - graph
+      - communities
+      - curvature.alpha
+      - controls.half_splits
+    outs:
+      - results/corpora/${item.corpus}/domains.json
+      - results/receipts/domains/${item.corpus}.json
   histogram:
     matrix:
       corpus: ${corpora}
@@ -287,6 +307,24 @@ stages:
     outs:
       - results/corpora/${item.corpus}/curvature_kappa_dist.png
       - results/receipts/histogram/${item.corpus}.json
+  sweep:
+    matrix:
+      corpus: ${corpora}
+    cmd: python -m curvimeter.stages sweep ${item.corpus}
+    deps:
+      - results/fingerprints/sweep/${item.corpus}.json
+      - results/corpora/${item.corpus}/tokens.parquet
+      - results/corpora/${item.corpus}/vocabulary.json
+    params:
+      - seed
+      - corpora.${item.corpus}
+      - pmi
+      - graph
+      - communities
+      - curvature.alpha
+    outs:
+      - results/corpora/${item.corpus}/sweep.json
+      - results/receipts/sweep/${item.corpus}.json
   own_graph:
     matrix:
       graphs: ${graphs}
@@ -541,7 +579,9 @@ stages:
       - results/receipts/graph
       - results/receipts/curvature
       - results/receipts/communities
+      - results/receipts/domains
       - results/differences.json
+      - results/receipts/sweep
       - results/receipts/softmax_states
       - results/receipts/softmax_passage
       - results/receipts/softmax_verdict

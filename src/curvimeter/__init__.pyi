@@ -1,6 +1,7 @@
 # The public interface, for editors and for the lazy imports of `__init__.py`.
 from .analyses.corpus.api import compare_corpora as compare_corpora
 from .analyses.corpus.api import corpus_geometry as corpus_geometry
+from .analyses.corpus.api import sweep_corpus as sweep_corpus
 from .analyses.graph.api import graph_geometry as graph_geometry
 from .analyses.layers.api import layer_geometry as layer_geometry
 from .analyses.reliability.api import calibration_report as calibration_report

@@ -5,6 +5,7 @@ from curvimeter.errors import InputError
 LINE_CHARACTERS = 2**28
 DOMAINS = 1000
 COMPARED = 12  # predictors, models or domains, every pair of which is tested
+SWEPT_SETTINGS = 100
 EDGES = 50_000_000
 MARKUP_BYTES = 2**30
 NUMBERS = 2**28  # in a file of vectors or predictions that cannot be mapped

@@ -24,7 +24,6 @@ rule tokens_part:
     params:
         seed=study.param("seed"),
         corpus=study.param("corpora.{corpus}"),
-        tokens=study.param("tokens"),
     shell:
         "python -m curvimeter.stages tokens {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
 
@@ -55,7 +54,6 @@ rule tokens:
     params:
         seed=study.param("seed"),
         corpus=study.param("corpora.{corpus}"),
-        tokens=study.param("tokens"),
     shell:
         "python -m curvimeter.stages tokens {wildcards.corpus} 2>&1 | tee {log}"
 
@@ -769,6 +767,73 @@ rule differences:
         "python -m curvimeter.stages differences 2>&1 | tee {log}"
 
 
+rule domains_part:
+    """One share of the work of `domains`."""
+    input:
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+    output:
+        temp(touch("results/.parts/done/domains/{corpus}/{part}")),
+    log:
+        "logs/parts/domains/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/domains/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
+    conda:
+        ENVIRONMENT
+    threads: study.threads("domains")
+    resources:
+        mem_mb=study.memory("domains"),
+        runtime=study.needs("domains", "runtime"),
+        gpu=study.needs("domains", "gpus"),
+        nodes=1,
+    params:
+        seed=study.param("seed"),
+        graph=study.param("graph"),
+        communities=study.param("communities"),
+        curvature_alpha=study.param("curvature.alpha"),
+        controls_half_splits=study.param("controls.half_splits"),
+    shell:
+        "python -m curvimeter.stages domains {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
+
+
+rule domains:
+    """How the graphs of a corpus's domains differ, at equal numbers of tokens."""
+    input:
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        pmi="results/corpora/{corpus}/pmi.npz",
+        parts=study.parts("domains"),
+    output:
+        domains="results/corpora/{corpus}/domains.json",
+        receipt="results/receipts/domains/{corpus}.json",
+    log:
+        "logs/domains/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/domains/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+    conda:
+        ENVIRONMENT
+    threads: study.threads("domains")
+    resources:
+        mem_mb=study.memory("domains"),
+        runtime=study.needs("domains", "runtime"),
+        gpu=study.needs("domains", "gpus"),
+        nodes=1,
+    params:
+        seed=study.param("seed"),
+        graph=study.param("graph"),
+        communities=study.param("communities"),
+        curvature_alpha=study.param("curvature.alpha"),
+        controls_half_splits=study.param("controls.half_splits"),
+    shell:
+        "python -m curvimeter.stages domains {wildcards.corpus} 2>&1 | tee {log}"
+
+
 rule histogram:
     """The published histogram of Dice scores, beside that of exact curvature."""
     input:
@@ -792,3 +857,70 @@ rule histogram:
         nodes=1,
     shell:
         "python -m curvimeter.stages histogram {wildcards.corpus} 2>&1 | tee {log}"
+
+
+rule sweep_part:
+    """One share of the work of `sweep`."""
+    input:
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+    output:
+        temp(touch("results/.parts/done/sweep/{corpus}/{part}")),
+    log:
+        "logs/parts/sweep/{corpus}/{part}.log",
+    benchmark:
+        "logs/benchmarks/parts/sweep/{corpus}/{part}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+        part=r"\d+-of-\d+",
+    conda:
+        ENVIRONMENT
+    threads: study.threads("sweep")
+    resources:
+        mem_mb=study.memory("sweep"),
+        runtime=study.needs("sweep", "runtime"),
+        gpu=study.needs("sweep", "gpus"),
+        nodes=1,
+    params:
+        seed=study.param("seed"),
+        corpus=study.param("corpora.{corpus}"),
+        pmi=study.param("pmi"),
+        graph=study.param("graph"),
+        communities=study.param("communities"),
+        curvature_alpha=study.param("curvature.alpha"),
+    shell:
+        "python -m curvimeter.stages sweep {wildcards.corpus} --part={wildcards.part} 2>&1 | tee {log}"
+
+
+rule sweep:
+    """The corpus's statistics, intervals and nulls under each setting of the sweep."""
+    input:
+        tokens="results/corpora/{corpus}/tokens.parquet",
+        vocabulary="results/corpora/{corpus}/vocabulary.json",
+        parts=study.parts("sweep"),
+    output:
+        sweep="results/corpora/{corpus}/sweep.json",
+        receipt="results/receipts/sweep/{corpus}.json",
+    log:
+        "logs/sweep/{corpus}.log",
+    benchmark:
+        "logs/benchmarks/sweep/{corpus}.tsv"
+    wildcard_constraints:
+        corpus=study.names("corpus"),
+    conda:
+        ENVIRONMENT
+    threads: study.threads("sweep")
+    resources:
+        mem_mb=study.memory("sweep"),
+        runtime=study.needs("sweep", "runtime"),
+        gpu=study.needs("sweep", "gpus"),
+        nodes=1,
+    params:
+        seed=study.param("seed"),
+        corpus=study.param("corpora.{corpus}"),
+        pmi=study.param("pmi"),
+        graph=study.param("graph"),
+        communities=study.param("communities"),
+        curvature_alpha=study.param("curvature.alpha"),
+    shell:
+        "python -m curvimeter.stages sweep {wildcards.corpus} 2>&1 | tee {log}"

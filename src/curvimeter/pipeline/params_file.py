@@ -103,7 +103,7 @@ def _refusal(schema: type[Settings], problems: list[Any], prefix: str) -> InputE
     first, *others = problems
     if first["type"] == "value_error" and not others and not prefix:
         # A command builds its parameters from flags, so their dotted key would puzzle its user.
-        refusal = InputError(f"{first['ctx']['error']}.")
+        refusal = InputError(f"{str(first['ctx']['error']).rstrip('.')}.")
         refusal.places = [".".join(map(str, first["loc"]))]
     else:
         refusal = InputError(prefix + " ".join(_explain(schema, problem) for problem in problems))
@@ -130,6 +130,6 @@ def _explain(schema: type[Settings], problem: Any) -> str:
     if problem["type"] == "missing":
         return f"{key} is missing. Set it."
     if problem["type"] == "value_error":
-        return f"{key}: {problem['ctx']['error']}.".removeprefix(": ")
+        return f"{key}: {str(problem['ctx']['error']).rstrip('.')}.".removeprefix(": ")
     expected = "It should hold keys" if problem["type"] == "model_type" else problem["msg"]
     return f"{setting(key)} is {problem['input']!r:.60}. {expected.replace('Input', 'It')}."

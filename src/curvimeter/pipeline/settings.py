@@ -16,7 +16,17 @@ Text = Annotated[str, Field(min_length=1)]
 PARAMS_VERSION: Final = 2
 Kind = TypeVar("Kind")
 # The parameters whose values may be written in any letter case.
-_KEYWORDS = ("backbone", "builtin", "documents", "method", "metric", "precision", "scale", "take")
+_KEYWORDS = (
+    "backbone",
+    "builtin",
+    "documents",
+    "method",
+    "metric",
+    "precision",
+    "scale",
+    "take",
+    "turns",
+)
 
 
 class NamesModel(str):
@@ -28,7 +38,16 @@ class NamesTokenizer(NamesModel):
 
 
 ModelName = Annotated[Text, AfterValidator(NamesModel)]
-TokenizerName = Annotated[Text, AfterValidator(NamesTokenizer)]
+UNICODE_TOKENIZERS = "words", "characters"
+
+
+def tokenizer_name(name: str) -> str:
+    """One of `UNICODE_TOKENIZERS`, unless a folder of that name holds a tokenizer."""
+    is_built_in = name.lower() in UNICODE_TOKENIZERS and not Path(name, "tokenizer.json").exists()
+    return name.lower() if is_built_in else NamesTokenizer(name)
+
+
+TokenizerName = Annotated[Text, AfterValidator(tokenizer_name)]
 
 
 class Section(BaseModel):
@@ -102,6 +121,7 @@ class TextSource(HoldsText):
     domain_column: Text | None = None
     documents: Literal["file", "paragraph", "line", "article"] | None = None
     take: Literal["random", "first"] | None = None
+    turns: Literal["all", "assistant"] | None = None  # of a chat
 
     @property
     def quotable(self) -> bool:
@@ -121,7 +141,7 @@ class TextSource(HoldsText):
             raise ValueError("set exactly one of path, dataset and builtin")
         unused = ["encoding"] if not self.path and self.encoding != "utf-8" else []
         if self.builtin:
-            options = "config", "split", "column", "domain_column", "documents"
+            options = "config", "split", "column", "domain_column", "documents", "turns"
             unused += [key for key in options if getattr(self, key)]
         if unused:
             origin = "builtin" if self.builtin else "dataset"

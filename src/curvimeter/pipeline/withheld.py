@@ -4,17 +4,21 @@ A result that holds private text is left out of `dvc push` and of a publication.
 out the large ones.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from curvimeter.pipeline.jobs import Job, jobs_of
 from curvimeter.pipeline.pulled import is_left_out
-from curvimeter.pipeline.settings import Settings
+from curvimeter.pipeline.settings import HoldsText, Settings
 from curvimeter.pipeline.stage import File, all_stages
 
 
+def texts_in(job: Job, file: File) -> Sequence[HoldsText]:
+    return file.text(job.params, *job.keys.values()) if file.text else []
+
+
 def holds_private_text(job: Job, file: File) -> bool:
-    sources = file.text(job.params, *job.keys.values()) if file.text else []
-    return not all(source.quotable for source in sources)
+    return not all(source.quotable for source in texts_in(job, file))
 
 
 def pushed(params: Settings) -> dict[str, bool]:

@@ -21,7 +21,7 @@ from curvimeter.toolkit.declaring import Topic
 from curvimeter.toolkit.result import Origin, Result, Writer
 
 if TYPE_CHECKING:
-    from curvimeter.analyses.corpus.api import CorpusComparison, CorpusGeometry
+    from curvimeter.analyses.corpus.api import CorpusComparison, CorpusGeometry, CorpusSweep
     from curvimeter.analyses.graph.api import GraphGeometry
     from curvimeter.analyses.heads.api import BranchResult
     from curvimeter.analyses.layers.api import LayerGeometry
@@ -39,6 +39,7 @@ class Study:
     # For editors. Any analysis's results are found, whether or not they are listed here.
     corpora: dict[str, "CorpusGeometry"]
     differences: "CorpusComparison | None"
+    sweep: "CorpusSweep | None"
     softmax: dict[str, "UncertaintyGeometry"]
     branches: dict[str, "BranchResult"]
     vectors: dict[str, "VectorGeometry"]

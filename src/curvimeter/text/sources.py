@@ -54,6 +54,7 @@ class Source:
     encoding: str = "utf-8"
     documents: str | None = None
     take: str | None = None
+    turns: str | None = None
 
     @property
     def name(self) -> str:

@@ -19,7 +19,7 @@ from curvimeter.errors import InputError, setting
 from curvimeter.progress import progress
 from curvimeter.text.documents import Document
 from curvimeter.text.tokenizing import document_pieces
-from curvimeter.text.word_encoder import encoder
+from curvimeter.text.word_encoder import Encode, encoder
 
 BATCH_CHARACTERS = 2**19
 _HEADER = struct.Struct("<3q")  # before each piece in a shard: its key, and its length in tokens
@@ -52,7 +52,7 @@ class _StoredPiece(NamedTuple):
 
 def tokenize(
     documents: Iterable[Document],
-    tokenizer: Tokenizer,
+    tokenizer: Tokenizer | Encode,
     cap: int | None,
     balance: bool,
     shards: Sequence[Path] = (),
@@ -61,7 +61,8 @@ def tokenize(
 
     With `balance`, labelled documents are read to the end, since a domain may come last, and
     domains share the cap equally. Otherwise reading stops at the cap. A piece that one of `shards`
-    holds is not tokenized again, so they change only the time that this takes.
+    holds is not tokenized again, so they change only the time that this takes. All is tokenized
+    before the first span is given.
     """
     limit = np.inf if cap is None else cap
     sizes: Counter[str] = Counter()
@@ -162,10 +163,10 @@ def _encoded(
 
 
 def _encoder_reusing(
-    ready: Iterator[_StoredPiece], tokenizer: Tokenizer
+    ready: Iterator[_StoredPiece], tokenizer: Tokenizer | Encode
 ) -> Callable[[list[_Piece]], list[np.ndarray]]:
     """An encoder of batches that tokenizes only the pieces not `ready`. Both come in order."""
-    encode = encoder(tokenizer)
+    encode = encoder(tokenizer) if isinstance(tokenizer, Tokenizer) else tokenizer
     upcoming = next(ready, None)
 
     def stored_ids(piece: _Piece) -> np.ndarray | None:

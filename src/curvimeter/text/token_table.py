@@ -65,6 +65,14 @@ def read_chunks(
             offset += len(batch)
 
 
+def read_domain(path: Path | pa.NativeFile, number: int) -> Iterator[Chunk]:
+    """The rows of one domain, by its place in the vocabulary's `domains`."""
+    table = pq.ParquetFile(path, pre_buffer=False)
+    for batch in table.iter_batches(2 * CHUNK_TOKENS, use_threads=False):
+        inside = np.from_dlpack(batch["domain"]) == number
+        yield Chunk(*(np.from_dlpack(batch[name])[inside] for name in Chunk._fields))
+
+
 def document_sizes(chunks: Iterable[Chunk]) -> np.ndarray:
     """The number of tokens in each document, in order."""
     starts = []

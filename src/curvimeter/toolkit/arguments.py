@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from curvimeter.errors import InputError, whole_number
@@ -33,7 +33,11 @@ Schema = TypeVar("Schema", bound=Settings)
 IN_MEMORY = "your corpus"  # what results call texts that have no file
 _LONGEST_PATH = 4096
 _FOR_FILES = "column", "domain_column", "encoding", "split"
-_CHOICES = {"documents": ("file", "paragraph", "line", "article"), "take": ("random", "first")}
+_CHOICES = {
+    "documents": ("file", "paragraph", "line", "article"),
+    "take": ("random", "first"),
+    "turns": ("all", "assistant"),
+}
 
 
 class TextOptions(TypedDict, total=False):
@@ -45,6 +49,7 @@ class TextOptions(TypedDict, total=False):
     split: str | None
     documents: Literal["file", "paragraph", "line", "article"] | None
     take: Literal["random", "first"]
+    turns: Literal["all", "assistant"] | None
 
 
 def is_a_path(texts: object) -> bool:
@@ -109,20 +114,22 @@ def model_reference(model: PathLike) -> ModelRef:
 
 def checked(schema: type[Schema], seed: int, **settings: object) -> Schema:
     """Settings under the limits that `params.yaml` has for them."""
-    return validate(schema, _with_plain_numbers(settings) | {"seed": whole_number("seed", seed, 0)})
+    return validate(schema, with_plain_values(settings) | {"seed": whole_number("seed", seed, 0)})
 
 
 def call_text(function: str, **keywords: object) -> str:
     """How a page names the call that made it."""
-    given = (f"{name}={value!r}" for name, value in _with_plain_numbers(keywords).items())
+    given = (f"{name}={value!r}" for name, value in with_plain_values(keywords).items())
     return f"curvimeter.{function}({', '.join(['...', *given])})"
 
 
-def _with_plain_numbers(value: Any) -> Any:
-    """NumPy's integers as Python's, which the strict checks ask for."""
-    if isinstance(value, dict):
-        return {key: _with_plain_numbers(inner) for key, inner in value.items()}
-    return int(value) if isinstance(value, Integral) and not isinstance(value, bool) else value
+def with_plain_values(value: Any) -> Any:
+    """NumPy's numbers as Python's, and any sequence as a list, which the strict checks ask for."""
+    if isinstance(value, Mapping):
+        return {key: with_plain_values(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | range | pd.Series | np.ndarray):
+        return list(map(with_plain_values, value))
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _check_options(options: Mapping[str, Any]) -> None:

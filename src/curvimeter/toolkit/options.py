@@ -29,6 +29,9 @@ Revision = Annotated[str | None, Option(help="The model's commit on the hub.")]
 Seed = Annotated[int, Option(help="Of every random choice.")]
 Threads = Annotated[int | None, Option(min=1, help="Default: every core.")]
 Gpu = Annotated[bool, Option("--gpu", help="Run the model on a GPU.")]
-Tokenizer = Annotated[str, Option(help="A hub name or a folder.")]
+Tokenizer = Annotated[str, Option(help="A hub name, a folder, words or characters.")]
+Turns = Annotated[
+    Literal["all", "assistant"] | None, Option(help="Which turns of chats are measured; else all.")
+]
 MaxTokens = Annotated[int, Option(help="The cap on tokens.")]
 MinCount = Annotated[int, Option(help="How often a bigram must occur.")]

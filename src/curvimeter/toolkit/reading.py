@@ -19,7 +19,8 @@ def pinned(source: Source) -> tuple[Source, dict[str, str]]:
 
 
 class Reading:
-    def __init__(self, source: Source, tokenizer: Tokenizer) -> None:
+    def __init__(self, source: Source, tokenizer: Tokenizer | None) -> None:
+        """The `tokenizer` is None for one that can spell anything."""
         self.source, self.revisions = pinned(source)
         self.notes = Notes(self.source.name)
         self._tokenizer = tokenizer
@@ -27,12 +28,13 @@ class Reading:
     @contextmanager
     def spelt(self, documents: Iterable[Document]) -> Iterator[Iterator[Document]]:
         """Gives the documents, and at the end refuses them if the tokenizer cannot spell them."""
-        spelling = Spelling(self._tokenizer)
+        spelling = Spelling(self._tokenizer) if self._tokenizer else None
         remaining = iter(documents)
-        yield spelling.watched(remaining)
+        yield spelling.watched(remaining) if spelling else remaining
         if isinstance(remaining, Generator):
             remaining.close()  # a reader that was stopped early then says what it read
-        spelling.check(self.source.name)
+        if spelling:
+            spelling.check(self.source.name)
 
     @property
     def description(self) -> str:

@@ -1,15 +1,16 @@
 """The corpus's sections of `params.yaml`, and the names by which its stages refer to them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, cast
+from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from curvimeter.pipeline import runner
 from curvimeter.pipeline.settings import (
     HoldsText,
     ModelName,
     Name,
+    NamesTokenizer,
     Section,
     Text,
     TextSource,
@@ -17,18 +18,22 @@ from curvimeter.pipeline.settings import (
 )
 from curvimeter.pipeline.stage import Axis, Key, Needs
 from curvimeter.toolkit.parameters import SharedParams, bytes_of
+from curvimeter.toolkit.sweeps import flat_sweep
 
 
 class Corpus(TextSource):
-    """One text to study. Its `max_tokens` replaces `tokens.max_tokens`."""
+    """One text to study. Its `max_tokens` and `tokenizer` replace those of `tokens`."""
 
     max_tokens: PositiveInt | None = None
+    tokenizer: TokenizerName | None = None
 
 
 class Tokens(Section):
     """How each corpus is tokenized, and the most tokens that are read of it."""
 
-    tokenizer: TokenizerName = "openai-community/gpt2"
+    tokenizer: TokenizerName = Field(
+        default="openai-community/gpt2", description="a model's, or words or characters"
+    )
     max_tokens: PositiveInt | None = 2_000_000
 
 
@@ -81,6 +86,7 @@ class Controls(Section):
     # Times that the text is halved, to see how the result depends on its size.
     halvings: Annotated[int, Field(ge=0, le=20)] = 4
     compare: bool = True  # test the differences between corpora
+    by_domain: bool = True  # and those between the domains of each
 
 
 class Sensitivity(Section):
@@ -101,6 +107,21 @@ class Embeddings(Section):
     pmi_dimensions: Annotated[int, Field(ge=2)] = 768
 
 
+# What a sweep may list: the parameters that change the statistics or their nulls.
+SWEPT = [
+    "seed",
+    *(f"tokens.{key}" for key in Tokens.model_fields),
+    "pmi.window",
+    *(f"graph.{key}" for key in GraphRule.model_fields),
+    *(f"communities.{key}" for key in Communities.model_fields),
+    "curvature.alpha",
+    *(
+        f"controls.{key}"
+        for key in ("replicates", "half_splits", "sampled_edges", "within_documents")
+    ),
+]
+
+
 class CorpusParams(SharedParams):
     """The sections that this analysis adds to `params.yaml`."""
 
@@ -116,6 +137,21 @@ class CorpusParams(SharedParams):
     controls: Controls = Field(default_factory=Controls)
     sensitivity: Sensitivity = Field(default_factory=Sensitivity)
     embeddings: Embeddings = Field(default_factory=Embeddings)
+    sweep: dict[str, list[Any]] = Field(
+        default={}, description="Measure again at other settings, as `graph.min_count: [5, 20]`."
+    )
+
+    @field_validator("sweep", mode="before")
+    @classmethod
+    def _by_dotted_key(cls, sweep: object) -> object:
+        return flat_sweep(sweep, cls, SWEPT) if isinstance(sweep, dict) else sweep
+
+    @model_validator(mode="after")
+    def _sweep_has_an_effect(self) -> Self:
+        has_a_floor = any(self.sweep.get("graph.pmi_floor", [self.graph.pmi_floor]))
+        if "pmi.window" in self.sweep and not has_a_floor:
+            raise ValueError("pmi.window changes the graph only with graph.pmi_floor, so set that")
+        return self
 
     def text_sources(self) -> list[HoldsText]:
         return [*super().text_sources(), *self.corpora.values()]
@@ -130,6 +166,29 @@ IN_CORPUS = f"results/corpora/{CORPUS.key}/"
 FOR_A_NULL = [P.seed, P.controls.replicates, P.curvature.alpha, P.communities]
 # Guesses at sizes that are not known before reading, for `on_a_corpus`.
 _BUILTIN_TOKENS, _TOKENS_OF_A_HUB_SOURCE = 5e6, 5e8
+
+
+def tokens_of(params: CorpusParams, name: str) -> Tokens:
+    """How one corpus is tokenized."""
+    corpus = params.corpora[name]
+    return Tokens(
+        tokenizer=corpus.tokenizer or params.tokens.tokenizer,
+        max_tokens=corpus.max_tokens or params.tokens.max_tokens,
+    )
+
+
+def keys_for_tokens(params: CorpusParams, name: str) -> list[object]:
+    """What `tokens_of` reads beside the entry. A tokenizer that is not used is then not fetched."""
+    return [P.tokens.max_tokens if params.corpora[name].tokenizer else P.tokens]
+
+
+def has_a_models_tokens(params: CorpusParams, name: str) -> bool:
+    return isinstance(tokens_of(params, name).tokenizer, NamesTokenizer)
+
+
+def texts_in_the_vocabulary(params: CorpusParams, name: str) -> list[HoldsText]:
+    """A list of every word gives away names and addresses, where one of word pieces does not."""
+    return [params.corpora[name]] if tokens_of(params, name).tokenizer == "words" else []
 
 
 def texts_in_corpus_outputs(params: CorpusParams, name: str) -> list[HoldsText]:

@@ -1,6 +1,6 @@
 """Made-up texts with and without structure in their word pairs, at the default settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,14 +8,17 @@ import numpy as np
 from curvimeter.analyses.corpus.measure.bigrams import EdgeRule
 from curvimeter.analyses.corpus.measure.comparison import Tokenized, compare
 from curvimeter.analyses.corpus.measure.counts import Counts
+from curvimeter.analyses.corpus.measure.domains import compare_domains
 from curvimeter.analyses.corpus.measure.growth import growth_curve
 from curvimeter.analyses.corpus.measure.replicates import Replicator
 from curvimeter.analyses.corpus.measure.resampling import Resampler
 from curvimeter.analyses.corpus.measure.sensitivity import sensitivity_trials
 from curvimeter.analyses.corpus.measure.shuffled import within_documents_null
+from curvimeter.analyses.corpus.measure.sweep import Sweeping
 from curvimeter.analyses.corpus.parameters import CorpusParams
 from curvimeter.analyses.corpus.records.tokens import Vocabulary
 from curvimeter.analyses.corpus.section.family import differing
+from curvimeter.analyses.corpus.section.sweep_verdicts import agreement
 from curvimeter.analyses.corpus.section.weighing import weigh
 from curvimeter.geometry.graph.controls import rank_tests
 from curvimeter.geometry.graph.rewiring import rewire
@@ -25,6 +28,11 @@ from curvimeter.text.cooccurrence import pair_counts, positive_pmi
 from curvimeter.text.token_table import Chunk
 
 ROBUST, DIFFER = "Differs robustly from chance", "The corpora differ"
+DOMAINS_DIFFER, HOLDS, IN_SOME = (
+    "The domains differ",
+    "Holds at every setting",
+    "Beyond chance at some setting",
+)
 WORDS, LENGTH, TOPICS = 300, 100, 6
 TOKENS = 2 * WORDS  # those from `WORDS` on are the later pieces of a word
 # From one stream for its language and one for its words, it gives `[documents, LENGTH]` token ids.
@@ -72,6 +80,27 @@ def _of_two_corpora(first: Text, second: Text, stream: Stream) -> list[str]:
     }
     replicator = Replicator(CorpusParams(seed=seed_from(stream)), threads=1)
     return [DIFFER] if differing(compare(corpora, replicator).as_stored()) else []
+
+
+def _of_domains(texts: Sequence[Text], stream: Stream) -> list[str]:
+    language = seed_from(stream)
+    parts = [text(np.random.default_rng(language), stream) for text in texts]
+    vocabulary = _tokenized("text", np.concatenate(parts)).vocabulary
+    vocabulary.domains = {f"domain {number}": ids.size for number, ids in enumerate(parts)}
+    replicator = Replicator(CorpusParams(seed=seed_from(stream)), threads=1)
+    by_domain = compare_domains(
+        vocabulary, lambda number: _tokenized("", parts[number]).read(), None, replicator
+    )
+    return [DOMAINS_DIFFER] if differing(by_domain.as_stored()) else []
+
+
+def _of_a_sweep(text: Text, stream: Stream) -> list[str]:
+    corpus = _tokenized("text", text(stream, stream))
+    params = CorpusParams(seed=seed_from(stream), sweep={"graph.min_count": [10, 15, 20]})
+    sweep = Sweeping(params, corpus, lambda _: corpus, threads=1).run()
+    agreements = set(agreement(sweep.settings).values())
+    claims = {HOLDS: "holds" in agreements, IN_SOME: agreements - {"in none", "untested"}}
+    return [claim for claim, is_made in claims.items() if is_made]
 
 
 def _tokenized(name: str, ids: np.ndarray) -> Tokenized:
@@ -170,5 +199,35 @@ TRIALS = [
         partial(_of_two_corpora, partial(_FAMILIES, documents=300), _FAMILIES),
         impostor_of=[DIFFER],
         quick_runs=2,
+    ),
+    Trial(
+        "Three domains, of which one has no families",
+        partial(_of_domains, [_FAMILIES, _FAMILIES, _RANDOM]),
+        planted=[DOMAINS_DIFFER],
+        quick_runs=0,
+    ),
+    Trial(
+        "Three domains of one language and uneven size",
+        partial(_of_domains, [partial(_FAMILIES, documents=count) for count in (200, 400, 800)]),
+        impostor_of=[DOMAINS_DIFFER],
+        quick_runs=1,
+    ),
+    Trial(
+        "Words in families, at three thresholds",
+        partial(_of_a_sweep, _FAMILIES),
+        planted=[HOLDS],
+        quick_runs=1,
+    ),
+    Trial(
+        "Words with random followers, at three thresholds",
+        partial(_of_a_sweep, _RANDOM),
+        impostor_of=[HOLDS, IN_SOME],
+        quick_runs=0,
+    ),
+    Trial(
+        "Topics in no order, at three thresholds",
+        partial(_of_a_sweep, _topics_in_no_order),
+        impostor_of=[HOLDS, IN_SOME],
+        quick_runs=1,
     ),
 ]

@@ -14,7 +14,7 @@ from curvimeter.pipeline.releases import LaidOut
 from curvimeter.pipeline.settings import HoldsText, settings_of
 from curvimeter.pipeline.sharing import dvc_files
 from curvimeter.pipeline.stage import file_of
-from curvimeter.pipeline.withheld import holds_private_text
+from curvimeter.pipeline.withheld import holds_private_text, texts_in
 from curvimeter.publishing.publication import why_refused
 
 REPORT = "report"  # the job's name
@@ -41,7 +41,7 @@ def results(jobs: Mapping[str, Job], only_records: bool) -> Iterator[Item]:
                 cause = "private text"
             elif not path.exists():
                 cause = "results that were not pulled into this study"
-            elif only_records and not _is_a_record(file, jobs[REPORT]):
+            elif only_records and not _is_a_record(job, file, jobs[REPORT]):
                 cause = "intermediates, checkpoints and passages"
             if cause:
                 output_hash = receipts.hash_output(job, file)
@@ -81,9 +81,10 @@ def inputs(jobs: Mapping[str, Job], only_records: bool) -> Iterator[Item]:
             yield from (Item(file, "inputs") for file in files)
 
 
-def _is_a_record(file: File, report: Job) -> bool:
+def _is_a_record(job: Job, file: File, report: Job) -> bool:
     is_shown = file in map(file_of, report.stage.reads)
-    return not (file.text or file.quotes) and (is_shown or file.path.endswith((".json", ".csv")))
+    has_text = texts_in(job, file) or file.quotes
+    return not has_text and (is_shown or file.path.endswith((".json", ".csv")))
 
 
 def _kind_of(file: File) -> str:

@@ -34,12 +34,15 @@ def corpus(
 ) -> None:
     """Run the corpus chain, controls included, on one file or folder."""
     from curvimeter.analyses.corpus.declaration import CORPORA
-    from curvimeter.analyses.corpus.parameters import CorpusParams
+    from curvimeter.analyses.corpus.parameters import CORPUS, CorpusParams
     from curvimeter.analyses.corpus.records.results import CorpusResults
-    from curvimeter.toolkit.one_shot import ENTRY, OneShot, text_entries
+    from curvimeter.pipeline.settings import UNICODE_TOKENIZERS
+    from curvimeter.toolkit.one_shot import ENTRY, OneShot, stages_for_each, text_entries
 
     if no_embeddings and embeddings.lower() not in (_TRAINED, "none"):
         raise InputError("--embeddings and --no-embeddings exclude each other. Pass one.")
+    if tokenizer.lower() in UNICODE_TOKENIZERS and embeddings.lower() not in (_TRAINED, "none"):
+        raise InputError(f"no model has embeddings of {tokenizer}. Leave --embeddings out.")
     (text,) = text_entries(
         [file],
         domain_column=domain_column,
@@ -59,6 +62,7 @@ def corpus(
         "graph": {"min_count": min_count},
         "embeddings": {"model": None if has_no_model else embeddings},
     }
-    run = OneShot(CORPORA, CorpusParams, settings, out, _FLAGS)
+    stages = [stage for stage in stages_for_each(CORPUS) if stage.name != "sweep"]
+    run = OneShot(CORPORA, CorpusParams, settings, out, _FLAGS, stages)
     run.run_and_print()
     print(f"Results: {run.path(CorpusResults)}")

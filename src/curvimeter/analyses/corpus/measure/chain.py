@@ -1,18 +1,15 @@
 """Every step of the corpus chain, one after another and in memory."""
 
-import io
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
-import pyarrow as pa
 from scipy.sparse import csr_array
 
 from curvimeter.analyses.corpus.measure.bigrams import EdgeRule
 from curvimeter.analyses.corpus.measure.communities import partition
 from curvimeter.analyses.corpus.measure.counts import Counts
 from curvimeter.analyses.corpus.measure.curvature import measure_edges
+from curvimeter.analyses.corpus.measure.domains import compare_domains
 from curvimeter.analyses.corpus.measure.embeddings import compare_embeddings
 from curvimeter.analyses.corpus.measure.graph import bigram_graph
 from curvimeter.analyses.corpus.measure.growth import growth_curve
@@ -25,39 +22,18 @@ from curvimeter.analyses.corpus.measure.shuffled import (
     shuffled_null_and_halves,
     within_documents_null,
 )
-from curvimeter.analyses.corpus.measure.tokens import Tokenizing
+from curvimeter.analyses.corpus.measure.tokens import TokensInMemory
 from curvimeter.analyses.corpus.parameters import CorpusParams
 from curvimeter.analyses.corpus.records.communities import Partition
+from curvimeter.analyses.corpus.records.domains import ByDomain
 from curvimeter.analyses.corpus.records.embeddings import Spaces
 from curvimeter.analyses.corpus.records.positions import SvdSummary
 from curvimeter.analyses.corpus.records.results import CorpusResults
 from curvimeter.analyses.corpus.records.token_graph import TokenGraph
-from curvimeter.analyses.corpus.records.tokens import Vocabulary
 from curvimeter.io.hub import ModelRef
 from curvimeter.io.records import Record
 from curvimeter.text.cooccurrence import pair_counts, positive_pmi
-from curvimeter.text.named_tokenizer import NamedTokenizer
 from curvimeter.text.positions import svd_positions
-from curvimeter.text.sources import Source
-from curvimeter.text.token_table import Chunk, read_chunks
-
-
-@dataclass(frozen=True)
-class TokensInMemory:
-    """Held as the bytes of `tokens.parquet`: that is small, and gives a job's very chunks."""
-
-    parquet: bytes
-    vocabulary: Vocabulary
-
-    @classmethod
-    def of(cls, source: Source, tokenizer: NamedTokenizer, params: CorpusParams) -> Self:
-        table = io.BytesIO()
-        tokenizing = Tokenizing(source, tokenizer, params.tokens.max_tokens, params.seed)
-        vocabulary = tokenizing.write(table).as_stored()
-        return cls(table.getvalue(), vocabulary)
-
-    def read(self) -> Iterator[Chunk]:
-        return read_chunks(pa.BufferReader(self.parquet))
 
 
 @dataclass(frozen=True)
@@ -69,6 +45,7 @@ class Chain:
     graph: TokenGraph
     communities: Partition
     edges: dict[str, np.ndarray]
+    by_domain: ByDomain
     steps: list[Record]  # the records behind the `results`
     results: CorpusResults
 
@@ -103,6 +80,7 @@ def run_chain(
     shuffled, halves = shuffled_null_and_halves(text, recounting)
     within = within_documents_null(text, recounting)
     growth = growth_curve(text, recounting)
+    by_domain = compare_domains(vocabulary, tokens.read_domain, pmi, replicator).as_stored()
 
     results = gather_results(
         vocabulary=vocabulary,
@@ -116,5 +94,5 @@ def run_chain(
         params=params,
     )
     steps = [vocabulary, svd, communities, measured]
-    controls = [rewired, shuffled, halves, within, growth, trials, spaces]
-    return Chain(pmi, positions, graph, communities, edges, [*steps, *controls], results)
+    controls = [rewired, shuffled, halves, within, growth, trials, spaces, by_domain]
+    return Chain(pmi, positions, graph, communities, edges, by_domain, [*steps, *controls], results)

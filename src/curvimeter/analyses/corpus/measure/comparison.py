@@ -32,6 +32,10 @@ class Tokenized(NamedTuple):
     pmi: csr_array | None = None  # only for a rule with a PMI floor
 
 
+class NoEdgesError(InputError):
+    pass
+
+
 class _CutDown(NamedTuple):
     text: Resampler
     graph: Graph
@@ -62,6 +66,7 @@ def compare(corpora: Mapping[str, Tokenized], replicator: Replicator) -> Differe
         observed = _as_floats(measured)
         summaries[key] = AtEqualSize(
             name=name,
+            tokenizer=vocabulary.tokenizer,
             edges=measured["edges"],
             units=cut_down[key].units,
             fragments=vocabulary.fragments,
@@ -108,7 +113,7 @@ def _cut_down(corpus: Tokenized, tokens: int, replicator: Replicator) -> _CutDow
     text = whole.smaller(tokens, replicator.stream("equal size"))
     graph = text.by_the_rule()
     if not graph:
-        raise InputError(
+        raise NoEdgesError(
             f"{corpus.name} gives no edges at {tokens:,} tokens, the size of the smallest "
             f"corpus. Add text, or lower {setting('graph.min_count')}."
         )

@@ -9,6 +9,7 @@ class AtEqualSize(TypedDict):
     """One corpus, cut to the number of tokens that all are compared at."""
 
     name: str
+    tokenizer: NotRequired[str]
     edges: int
     units: str  # what the intervals resample: documents, or stretches if those are too few
     fragments: float  # the share of tokens that are part of a character

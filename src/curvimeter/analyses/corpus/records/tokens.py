@@ -2,14 +2,18 @@
 
 from dataclasses import field
 
-from curvimeter.analyses.corpus.parameters import IN_CORPUS, texts_in_corpus_outputs
+from curvimeter.analyses.corpus.parameters import (
+    IN_CORPUS,
+    texts_in_corpus_outputs,
+    texts_in_the_vocabulary,
+)
 from curvimeter.io.records import File, Integers, Record
 
 TOKENS = File("tokens", IN_CORPUS + "tokens.parquet", text=texts_in_corpus_outputs, large=True)
 
 
 class Vocabulary(Record):
-    file = File("vocabulary", IN_CORPUS + "vocabulary.json")
+    file = File("vocabulary", IN_CORPUS + "vocabulary.json", text=texts_in_the_vocabulary)
     source: str
     tokenizer: str
     revisions: dict[str, str]  # hub commits, by name

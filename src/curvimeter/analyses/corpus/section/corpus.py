@@ -11,11 +11,15 @@ from matplotlib.figure import Figure
 
 from curvimeter.analyses.corpus.records.communities import Partition
 from curvimeter.analyses.corpus.records.curvature import EDGES
+from curvimeter.analyses.corpus.records.domains import ByDomain
 from curvimeter.analyses.corpus.records.graph import GRAPH
+from curvimeter.analyses.corpus.records.growth import ON_THE_CURVE
 from curvimeter.analyses.corpus.records.results import CorpusResults
 from curvimeter.analyses.corpus.records.token_graph import TokenGraph
 from curvimeter.analyses.corpus.section import answer, figures, token_map, words
-from curvimeter.analyses.corpus.section.weighing import LEAST_EDGES, Weighed
+from curvimeter.analyses.corpus.section.differences import DifferencesSection
+from curvimeter.analyses.corpus.section.domains import of_the_domains
+from curvimeter.analyses.corpus.section.weighing import LEAST_EDGES, UNTESTED, Weighed
 from curvimeter.geometry.graph.controls import controls_table
 from curvimeter.io.results import Json, read_parquet
 from curvimeter.pipeline.stored import Stored
@@ -54,6 +58,7 @@ class CorpusSection(Section):
     graph: TokenGraph
     edges: dict[str, np.ndarray]
     communities: Partition
+    by_domain: ByDomain
 
     kind = "corpus"
     question = "Is language curved before any training?"
@@ -65,6 +70,7 @@ class CorpusSection(Section):
 
     @classmethod
     def read(cls, stored: Stored) -> list[Self]:
+        by_domain = stored.records(ByDomain, or_else=ByDomain.empty())
         return [
             cls(
                 name,
@@ -72,6 +78,7 @@ class CorpusSection(Section):
                 TokenGraph.load(stored.paths(GRAPH)[name]),
                 read_parquet(stored.paths(EDGES)[name]),
                 Partition.load(stored.paths(Partition)[name]),
+                by_domain[name],
             )
             for name, results in stored.records(CorpusResults).items()
         ]
@@ -94,7 +101,28 @@ class CorpusSection(Section):
 
     @property
     def answers(self) -> list[str]:
-        return [self.sentences[key] for key in _IN_NUMBERS if key in self.sentences]
+        said = [self.sentences[key] for key in _IN_NUMBERS if key in self.sentences]
+        return [*said, of_the_domains(self.by_domain)] if self.by_domain.domains else said
+
+    @cached_property
+    def domains(self) -> DifferencesSection | None:
+        return DifferencesSection(self.name, self.by_domain) if self.by_domain.corpora else None
+
+    def domain_table(self) -> pd.DataFrame:
+        rows = [
+            (
+                domain["name"],
+                self.by_domain.tokens,
+                statistic,
+                domain["observed"][statistic],
+                *(domain["intervals"][statistic] or [np.nan, np.nan]),
+                domain["rewired"][statistic],
+            )
+            for domain in self.by_domain.corpora
+            for statistic in ON_THE_CURVE
+        ]
+        columns = ["domain", "tokens", "statistic", "value", "low", "high", "rewired"]
+        return pd.DataFrame(rows, columns=columns)
 
     @property
     def methods(self) -> str:
@@ -136,6 +164,8 @@ class CorpusSection(Section):
             plots["embeddings"] = partial(figures.embeddings, results.embeddings, "mean")
         if results.growth:
             plots["growth"] = partial(figures.growth, results.growth, "mean")
+        if self.domains:
+            plots["domains"] = self.domains.plots()["mean"]
         return plots
 
     def figures(self) -> dict[str, Figure]:
@@ -157,6 +187,9 @@ class CorpusSection(Section):
             followed = results.growth[0]["values"]["observed"]
             curves = [partial(figures.growth, results.growth, statistic) for statistic in followed]
             drawn["growth"] = legend_below(figure_of(curves))
+        if "domains" in plots:
+            height = 1 + 0.3 * len(self.by_domain.corpora)
+            drawn["domains"] = legend_below(figure_of([plots["domains"]], 8.4, height))
         return drawn
 
     def explorer(self) -> Json:
@@ -188,12 +221,19 @@ class CorpusSection(Section):
     def metrics(self) -> dict[str, dict[str, object]]:
         results = self.results
         exact, rewired = results.measures["ollivier"], results.controls["rewired"]
+        low, high = results.document_intervals["mean"] or (None, None)
+        mean = self.weighed.get("mean")
         numbers: dict[str, object] = {
             "communities": results.published["ours"]["communities"],
             "dice": results.measures["dice"]["mean"],
             "ollivier": exact["mean"],
+            "ollivier_low": low,
+            "ollivier_high": high,
+            "ollivier_rewired": rewired["mean"]["null_mean"] if rewired["mean"] else None,
+            "ollivier_verdict": mean.verdict if mean else UNTESTED,
             "ollivier_minus_rewired": rewired["mean"]["difference"] if rewired["mean"] else None,
             "gap": rewired["gap"]["observed"] if rewired["gap"] else None,
             "gap_of_published_communities": exact["gap"],
+            "robust_differences": sum(each.is_robust for each in self.weighed.values()),
         }
         return {self.name: numbers}

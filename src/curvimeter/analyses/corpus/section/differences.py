@@ -58,9 +58,21 @@ class DifferencesSection(Section):
     @property
     def headline(self) -> str:
         said = [self._finding]
+        if self._tokenizers:
+            said.append(
+                f"The tokenizers differ ({self._tokenizers}). The number of tokens and the rule "
+                "for edges are held equal, and the amount of text is not, so a difference may come "
+                "from the tokenizers alone."
+            )
         for corpus in self.differences.corpora:
             said += _warnings(corpus)
         return " ".join(said)
+
+    @property
+    def _tokenizers(self) -> str:
+        """Empty if all have the same."""
+        used = dict.fromkeys(corpus.get("tokenizer", "") for corpus in self.differences.corpora)
+        return listed(list(used)) if len(used) > 1 else ""
 
     @cached_property
     def differing(self) -> list[Difference]:
@@ -69,7 +81,7 @@ class DifferencesSection(Section):
     @property
     def _finding(self) -> str:
         differences = self.differences
-        tests = int(np.isfinite(family.p_values(differences)).sum())
+        tests = family.count_of_tests(differences)
         graphs = f"at {differences.tokens:,} tokens each, their graphs of neighbouring tokens"
         if not tests:
             return f"It cannot be tested: {graphs} are too small to give an interval."
@@ -104,9 +116,10 @@ class DifferencesSection(Section):
 
     @property
     def methods(self) -> str:
+        by_tokenizers = f", under the tokenizers {self._tokenizers}" if self._tokenizers else ""
         return (
             f"{self.title} were cut to {self.differences.tokens:,} tokens each by drawing "
-            "documents at random. Tokens were joined where a bigram occurred "
+            f"documents at random{by_tokenizers}. Tokens were joined where a bigram occurred "
             f"{self.differences.min_count} times or more. The 95% interval of each difference "
             "comes from complementary half samples. All differences were tested together, by "
             "Holm's method."

@@ -17,6 +17,10 @@ def p_values(differences: Differences) -> np.ndarray:
     return np.asarray(2 * stdtr(differences.splits, -np.abs(value) / error))
 
 
+def count_of_tests(differences: Differences) -> int:
+    return int(np.isfinite(p_values(differences)).sum())
+
+
 def differing(differences: Differences) -> list[Difference]:
     """By Holm's method."""
     stands = holm(p_values(differences))

@@ -16,6 +16,7 @@ from curvimeter.stats.nulls import RankTest, RankTests, holm
 
 LEAST_EDGES = 500  # in a smaller graph, one rewiring is too noisy to give a sign
 LEAST_SETTINGS = 2
+UNTESTED = "cannot be tested"
 
 
 class Reversals(NamedTuple):
@@ -39,6 +40,19 @@ class Weighed(NamedTuple):
         is_steady = not (self.settings.opposite or self.sizes.opposite)
         is_real = self.differs and bool(self.depends_on_order) and not self.rests_on_repeats
         return is_real and is_steady and self.settings.of >= LEAST_SETTINGS
+
+    @property
+    def verdict(self) -> str:
+        """At this one setting and size."""
+        if not self.differs:
+            return "no different"
+        if self.depends_on_order is None:
+            return UNTESTED
+        if not self.depends_on_order:
+            return "as in shuffled text"
+        if self.rests_on_repeats:
+            return "rests on repeats"
+        return "above the null" if self.test["difference"] > 0 else "below the null"
 
     @property
     def depends_on_order(self) -> bool | None:
@@ -92,12 +106,12 @@ def _differing(tests: RankTests) -> set[str]:
     With 39 replicates no rank gives a p below 0.05, so the correction takes the null to be normal.
     """
     passing = {name: test for name in ON_THE_CURVE if (test := tests.get(name))}
-    significant = holm(list(map(_p_if_normal, passing.values())))
+    significant = holm(list(map(p_if_normal, passing.values())))
     pairs = zip(passing.items(), significant, strict=True)
     return {name for (name, test), is_significant in pairs if is_significant and test["different"]}
 
 
-def _p_if_normal(test: RankTest) -> float:
+def p_if_normal(test: RankTest) -> float:
     if test["effect_size"] is None:  # the null does not vary
         return 0 if test["different"] else 1
     count = test["replicates"]

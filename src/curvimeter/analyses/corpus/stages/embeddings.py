@@ -6,6 +6,7 @@ from curvimeter.analyses.corpus.parameters import (
     CorpusParams,
     P,
     Work,
+    has_a_models_tokens,
     on_a_corpus,
 )
 from curvimeter.analyses.corpus.records.embeddings import Spaces
@@ -16,7 +17,7 @@ from curvimeter.pipeline.stage import Change, Needs, Stage
 
 
 def _needs(params: CorpusParams, name: str) -> Needs:
-    if params.embeddings.model is None:
+    if params.embeddings.model is None or not has_a_models_tokens(params, name):
         return Needs(idle=True)
     needs = on_a_corpus(params, name, minutes=0, uses=[P.controls.sampled_edges])
     return replace(
