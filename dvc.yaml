@@ -525,6 +525,15 @@ stages:
           push: true
       - results/softmax/${item.softmax}/run.json
       - results/receipts/softmax_states/${item.softmax}.json
+  softmax_differences:
+    cmd: python -m curvimeter.stages softmax_differences
+    deps:
+      - results/fingerprints/softmax_differences.json
+      - results/receipts/softmax_states
+    outs:
+      - results/softmax_differences/differences.json
+      - results/softmax_differences/differences.csv
+      - results/receipts/softmax_differences.json
   softmax_passage:
     matrix:
       softmax: ${softmax}
@@ -585,6 +594,7 @@ stages:
       - results/receipts/softmax_states
       - results/receipts/softmax_passage
       - results/receipts/softmax_verdict
+      - results/softmax_differences/differences.json
       - results/receipts/eval
       - results/receipts/probe
       - results/receipts/passage
@@ -605,6 +615,7 @@ stages:
       - results/receipts/embeddings
       - results/receipts/growth
       - results/receipts/differences.json
+      - results/receipts/softmax_differences.json
       - results/receipts/train
       - results/receipts/windows.json
       - results/receipts/features.json

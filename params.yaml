@@ -89,6 +89,8 @@ softmax:
     window: 128
     states: 160
     null_states: 48
+    revision: null
+    compare: null
 
 # The published heads, which learn a metric.
 branches:

@@ -33,6 +33,31 @@ rule softmax_states:
         "python -m curvimeter.stages softmax_states {wildcards.softmax} 2>&1 | tee {log}"
 
 
+rule softmax_differences:
+    """Paired differences in curvature between models, raw and at equal entropy."""
+    input:
+        states=study.every("results/softmax/{softmax}/states.parquet", "softmax"),
+        softmax_run=study.every("results/softmax/{softmax}/run.json", "softmax"),
+    output:
+        softmax_differences="results/softmax_differences/differences.json",
+        softmax_differences_table="results/softmax_differences/differences.csv",
+        receipt="results/receipts/softmax_differences.json",
+    log:
+        "logs/softmax_differences.log",
+    benchmark:
+        "logs/benchmarks/softmax_differences.tsv"
+    conda:
+        ENVIRONMENT
+    threads: study.threads("softmax_differences")
+    resources:
+        mem_mb=study.memory("softmax_differences"),
+        runtime=study.needs("softmax_differences", "runtime"),
+        gpu=study.needs("softmax_differences", "gpus"),
+        nodes=1,
+    shell:
+        "python -m curvimeter.stages softmax_differences 2>&1 | tee {log}"
+
+
 rule softmax_passage:
     """Consecutive tokens with the curvature of each prediction, if the text is public."""
     input:

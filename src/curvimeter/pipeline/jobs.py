@@ -57,6 +57,11 @@ class Job:
         return job_name(self.stage.name, list(self.keys.values()))
 
     @property
+    def place(self) -> str | None:
+        """The key of its entry in `params.yaml`, for errors."""
+        return next((f"{axis.values}.{self.keys[axis.name]}" for axis in self.stage.each), None)
+
+    @property
     def in_study(self) -> bool:
         """False for a job that a command runs into its `--out` folder."""
         return self.locate is Path

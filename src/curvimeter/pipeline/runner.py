@@ -109,8 +109,7 @@ class Work(Generic[Params]):
                 )
                 self.path(artifact).write_text(empty)
             return
-        places = [f"{axis.values}.{self.job.keys[axis.name]}" for axis in self.job.stage.each]
-        with located(places[0]) if places else nullcontext():
+        with located(self.job.place) if self.job.place else nullcontext():
             self.job.stage.run(self)
 
 

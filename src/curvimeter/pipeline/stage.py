@@ -108,6 +108,8 @@ class Stage:
     # Its page says which results `upgrade` kept from an earlier release, and so depends on that.
     lists_adopted_results: bool = False
     on_request: bool = False  # Snakemake runs it when asked to, and DVC never
+    # Refuses a job that is sure to fail, before any job starts. It must be quick.
+    check: Callable[[Any], None] = lambda job: None
     run: Callable[..., None] = print
     named: str | None = None  # in place of its function's name
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from curvimeter.analyses.heads.api import BranchResult
     from curvimeter.analyses.layers.api import LayerGeometry
     from curvimeter.analyses.reliability.api import CalibrationComparison, CalibrationReport
-    from curvimeter.analyses.uncertainty.api import UncertaintyGeometry
+    from curvimeter.analyses.uncertainty.api import UncertaintyComparison, UncertaintyGeometry
     from curvimeter.analyses.vectors.api import VectorGeometry
 
 
@@ -41,6 +41,7 @@ class Study:
     differences: "CorpusComparison | None"
     sweep: "CorpusSweep | None"
     softmax: dict[str, "UncertaintyGeometry"]
+    softmax_differences: "UncertaintyComparison | None"
     branches: dict[str, "BranchResult"]
     vectors: dict[str, "VectorGeometry"]
     layers: dict[str, "LayerGeometry"]

@@ -4,6 +4,7 @@ Only what is quick and on this machine is tried. A job that fails later gets its
 """
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 
 from curvimeter.errors import located
 from curvimeter.pipeline import receipts
@@ -14,21 +15,23 @@ from curvimeter.pipeline.settings import NamesModel, NamesTokenizer, TextSource
 def check_changed_settings(jobs: Iterable[Job]) -> None:
     for job in jobs:
         receipt = receipts.receipt_of(job)
-        if receipt and receipt.params != receipts.parameters(job):
+        has_changed = receipt and receipt.params != receipts.parameters(job)
+        if has_changed:
             _check(job)
+        if (has_changed or not receipt) and not receipts.absent_sources(job):
+            with located(job.place) if job.place else nullcontext():
+                job.stage.check(job)
 
 
 def _check(job: Job) -> None:
     """Read the first document of each local source, and find each local model's first file."""
-    from curvimeter.io.notes import Notes
-    from curvimeter.text.sources import read_documents
+    from curvimeter.text.sources import opens_with_a_chat
     from curvimeter.toolkit.sources import source_of
 
     for place, entry in job.settings_of(TextSource):
         if entry.is_local:
             with located(place):
-                source = source_of(job, entry)
-                next(read_documents(source, Notes(source.name).again()))
+                opens_with_a_chat(source_of(job, entry))
     for place, name in job.settings_of(NamesModel):
         with located(place):
             model = job.model(name)

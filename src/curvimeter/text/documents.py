@@ -2,11 +2,12 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
 
 from curvimeter.io.notes import Notes
+from curvimeter.text.chats import Turn
 
 PART_CHARACTERS = 2**20
 WIKI_TITLE = re.compile(r" ?= [^=\n].* =[ \n]*")
@@ -23,6 +24,7 @@ class Document(NamedTuple):
     rest: Iterable[str] = ()
     number: int | None = None  # its place in the source, if it comes out of order
     stretch: int | None = None  # if it is only this piece of a long document
+    turns: Sequence[Turn] = ()  # if it is a chat, whose wanted turns `text` then joins
 
     def parts(self) -> Iterator[str]:
         return chain([self.text], self.rest)

@@ -13,7 +13,6 @@ from curvimeter.io.tables import TABLE_SUFFIXES, is_json, open_text_table
 from curvimeter.text.documents import Document
 
 TEXT_SUFFIXES = (".txt", ".md", ".text", ".markdown", ".rst", ".raw")
-CHATS_UNREAD_MESSAGE = "and chats are not read. Save the turns that you want as plain text."
 _CHAT_MARKER = re.compile(
     r"<\|(im_start|im_end|start_header_id|eot_id|user|assistant|system)\|>|\[/?INST\]"
     r"|<(start|end)_of_turn>|<｜(User|Assistant)｜>"
@@ -65,20 +64,21 @@ def _is_wordy(line: str) -> bool:
     return 8 * marks <= len(line) or line.strip().startswith(("= ", "<|"))
 
 
-def refusing_chats(documents: Iterable[Document], place: str) -> Iterator[Document]:
-    """Pass the documents on, unless the first ones are chats. A mention of a marker is no chat."""
+def refusing_markers(documents: Iterable[Document], place: str) -> Iterator[Document]:
+    """Pass the documents on, unless the first ones are chats that a template has laid out."""
     judged = characters = markers = opening_as_chats = 0
 
     def judge() -> None:
         full_of_markers = markers >= 6 and 1000 * markers >= characters
         if full_of_markers or 2 * opening_as_chats > judged:
             raise InputError(
-                f"{place} is full of a chat template's markers, {CHATS_UNREAD_MESSAGE}"
+                f"{place} is full of a chat template's markers. Give the chats as lists of "
+                f"messages, each with a role and its content, and set {setting('column')} to those."
             )
 
     remaining = iter(documents)
     for document in remaining:
-        text = document.text[:_JUDGED_CHARACTERS].lstrip()
+        text = "" if document.turns else document.text[:_JUDGED_CHARACTERS].lstrip()
         marker_starts = [marker.start() for marker in _CHAT_MARKER.finditer(text)]
         judged += 1
         characters += len(text)

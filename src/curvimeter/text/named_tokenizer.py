@@ -16,12 +16,15 @@ class NamedTokenizer:
     tokenizer: Tokenizer
     label: str
     revisions: dict[str, str]
+    origin: Any = None  # what it was made from, which may also have a chat template
 
     @classmethod
     def of(cls, given: Any) -> Self:
         """From a `ModelRef`, a `tokenizers.Tokenizer`, or a fast tokenizer of transformers."""
         if isinstance(given, ModelRef):
-            return cls(load_tokenizer(given.file("tokenizer.json")), given.label, given.resolved())
+            return cls(
+                load_tokenizer(given.file("tokenizer.json")), given.label, given.resolved(), given
+            )
         backend = getattr(given, "backend_tokenizer", given)
         if not isinstance(backend, Tokenizer):
             raise InputError(
@@ -30,4 +33,4 @@ class NamedTokenizer:
             )
         # A copy, since reading plain text changes its truncation, padding and special tokens.
         copied = as_plain_text(Tokenizer.from_str(backend.to_str()))
-        return cls(copied, shown(getattr(given, "name_or_path", "") or "your tokenizer"), {})
+        return cls(copied, shown(getattr(given, "name_or_path", "") or "your tokenizer"), {}, given)

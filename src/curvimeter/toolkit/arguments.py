@@ -1,7 +1,7 @@
 """What the Python functions accept: texts, tokenizers and settings, checked as a study's are."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeVar
 
@@ -14,6 +14,7 @@ from curvimeter.io.paths import expanded
 from curvimeter.io.streams import check_source
 from curvimeter.pipeline.params_file import validate
 from curvimeter.pipeline.settings import Settings
+from curvimeter.text.chats import is_a_chat
 from curvimeter.text.named_tokenizer import NamedTokenizer
 from curvimeter.text.sources import InMemory, Source
 from curvimeter.toolkit.text_options import options_for_each
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Texts: TypeAlias = Iterable[str] | os.PathLike[str]  # a str is a path
+Chat: TypeAlias = Sequence[Mapping[str, Any]]  # messages, each with a `role` and its `content`
+Texts: TypeAlias = Iterable[str] | Iterable[Chat] | os.PathLike[str]  # a str is a path
 ModelLike: TypeAlias = "PathLike | Module"
 TokenizerLike: TypeAlias = "PathLike | Tokenizer | PreTrainedTokenizerBase"
 Precision: TypeAlias = Literal["auto", "bfloat16", "float32"]
@@ -71,7 +73,7 @@ def text_source(
     for option in _FOR_FILES:
         if options.get(option) is not None:
             raise InputError(f"{option} is for a file, not for texts in memory. Leave it out.")
-    documents = _strings(texts, name)
+    documents = _documents(texts, name)
     labels = None
     if domains is not None:
         labels = [None if _is_missing(label) else label for label in domains]
@@ -151,7 +153,7 @@ def _existing_path(path: str) -> str:
     return path
 
 
-def _strings(texts: Any, name: str) -> list[str]:
+def _documents(texts: Any, name: str) -> list[object]:
     """A missing value counts as an empty document."""
     is_a_table = isinstance(texts, pd.DataFrame | Mapping) or hasattr(texts, "column_names")
     if is_a_table or isinstance(texts, bytes) or not isinstance(texts, Iterable):
@@ -160,8 +162,10 @@ def _strings(texts: Any, name: str) -> list[str]:
             "of a table, or a path."
         )
     documents = ["" if _is_missing(text) else text for text in texts]
+    # pandas reads a Parquet file's lists as arrays.
+    documents = [text.tolist() if isinstance(text, np.ndarray) else text for text in documents]
     for number, text in enumerate(documents):
-        if not isinstance(text, str):
+        if not (isinstance(text, str) or is_a_chat(text)):
             raise InputError(f"item {number} of {name} is a {type(text).__name__}. Give strings.")
     return documents
 

@@ -40,6 +40,7 @@ class OneShot:
     out: Path
     flags: Mapping[str, str] | None = None  # for error messages; see `AsFlags`
     stages: Sequence[Stage] = ()  # by default, every stage that runs for each entry of the topic
+    beside: Sequence[Topic] = ()  # shown after the topic
 
     def run(self, with_page: bool = True) -> None:
         """Do each job whose receipt in the folder does not hold."""
@@ -50,7 +51,7 @@ class OneShot:
             jobs = [job for stage in stages for job in jobs_of(stage, params, in_place)]
             threads = jobs[0].keep_to_threads()
             if with_page:  # its section loads numerical libraries, which must come after that
-                jobs += jobs_of(single_page(self.topic), params, in_place)
+                jobs += jobs_of(single_page(self.topic, self.beside), params, in_place)
             self._check_inputs(jobs)
             with out_folder.locked(self.out):
                 self._update(jobs, threads)
@@ -83,6 +84,8 @@ class OneShot:
                     )
         for job in jobs:
             receipts.check_sources(job)
+            if not receipts.holds(job):
+                job.stage.check(job)
 
     def _update(self, jobs: Sequence[Job], threads: int) -> None:
         earlier = out_folder.earlier_jobs(self.out, jobs)

@@ -60,19 +60,23 @@ def write_page(work: Work[Any], page: "Page", closing: str = "") -> None:
     work.output(HEADLINES.name).write_text(page.headlines + closing, "utf-8")
 
 
-def single_page(topic: Topic) -> Stage:
-    """The page of a command. A study has no such job, since its report holds the section."""
+def single_page(topic: Topic, beside: Sequence[Topic] = ()) -> Stage:
+    """The page of a command. A study has no such job, since its report holds the sections."""
 
     def write(work: Work[Any]) -> None:
         from curvimeter.io.spreadsheets import write_table
 
-        page = page_of(work, [topic], shlex.join(["curvimeter", *map(_shown, sys.argv[1:])]))
+        page = page_of(
+            work, [topic, *beside], shlex.join(["curvimeter", *map(_shown, sys.argv[1:])])
+        )
         write_page(work, page)
         if topic.table:
             write_table(page.sections[0].table(), work.path(topic.table))
 
     writes = [*PAGE_FILES, topic.table] if topic.table else PAGE_FILES
-    return page_stage([topic], writes=writes, run=write, named=f"{topic.section_class.kind}_page")
+    return page_stage(
+        [topic, *beside], writes=writes, run=write, named=f"{topic.section_class.kind}_page"
+    )
 
 
 def _shown(argument: str) -> str:

@@ -13,8 +13,7 @@ from curvimeter.analyses.layers.measure.straightening import straightening
 from curvimeter.analyses.layers.parameters import Layers
 from curvimeter.stats.nulls import Stream
 from curvimeter.stats.trials import Trial, seed_from
-from curvimeter.text.passages import sample_places
-from curvimeter.text.windows import Window
+from curvimeter.text.passages import Passage, sample_places
 
 ORDER, STRAIGHTEST, PEAK = "Token order straightens", "One layer is straightest", "Dimension peaks"
 WORDS, WIDTH, PASSAGES_A_DOCUMENT = 2000, 24, 4
@@ -40,12 +39,15 @@ def _run(
         embedded = embeddings[passage] + stream.normal(0, 0.02, (len(passage), WIDTH))
         return np.array([embedded, *stack(np.array(passage), embedded, stream)], np.float32)
 
-    return LayerStates.of(states_of, ids.tolist(), [], places, "trial")
+    return LayerStates.of(states_of, _passages(ids), [], places, "trial")
+
+
+def _passages(ids: np.ndarray) -> list[Passage]:
+    return [Passage(number, passage) for number, passage in enumerate(ids.tolist())]
 
 
 def _places(ids: np.ndarray, stream: Stream) -> np.ndarray:
-    passages = [Window(number, passage) for number, passage in enumerate(ids.tolist())]
-    return sample_places(passages, _SIZES.states, 1, stream)
+    return sample_places(_passages(ids), _SIZES.states, 1, stream)
 
 
 def _of_turning(stack: Stack, likeness: float, stream: Stream) -> list[str]:

@@ -1,19 +1,24 @@
-"""The Python function for the curvature of a model's own predictions."""
+"""The Python functions for the curvature of models' own predictions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
-from typing import Literal, Unpack
+from types import MappingProxyType
+from typing import Any, Literal, Unpack
 
 import pandas as pd
 
+from curvimeter import limits
+from curvimeter.analyses.uncertainty.measure.differences import Measured, compare_models
 from curvimeter.analyses.uncertainty.measure.passage import quoted_passage
 from curvimeter.analyses.uncertainty.measure.verdict import verdict_on
 from curvimeter.analyses.uncertainty.parameters import Softmax, UncertaintyParams
+from curvimeter.analyses.uncertainty.records.differences import DIFFERENCES_TABLE
 from curvimeter.analyses.uncertainty.records.passage import SoftmaxPassage
-from curvimeter.analyses.uncertainty.records.states import CONTEXTS, NULLS, TABLES
+from curvimeter.analyses.uncertainty.records.states import CONTEXTS, NULLS, STATES, TABLES
 from curvimeter.analyses.uncertainty.records.tables import write_states
+from curvimeter.analyses.uncertainty.section.differences import SoftmaxDifferencesSection
 from curvimeter.analyses.uncertainty.section.softmax import SoftmaxSection
-from curvimeter.errors import InputError, Wording, worded
+from curvimeter.errors import InputError, Wording, concerning, worded
 from curvimeter.text.sources import Source
 from curvimeter.threads import thread_count
 from curvimeter.toolkit import arguments
@@ -37,12 +42,25 @@ class UncertaintyGeometry(Result[SoftmaxSection]):
         """
         return self._section.medians()
 
+    @property
+    def domains(self) -> pd.DataFrame:
+        """For a text with domains: each one's `median`, `low` and `high`, at equal size."""
+        return self._section.domains()
+
+
+class UncertaintyComparison(Result[SoftmaxDifferencesSection]):
+    """`table` has `first`, `second`, `statistic`, `difference`, `low`, `high` and `differs`."""
+
+    # From `compare_uncertainty`: by model, a row for each state.
+    states: Mapping[str, pd.DataFrame] = MappingProxyType({})
+
 
 def uncertainty_geometry(
     model: ModelLike,
     texts: Texts,
     *,
     tokenizer: "TokenizerLike | None" = None,
+    domains: Iterable[object] | None = None,
     states: int = 160,
     null_states: int = 48,
     nulls: Collection[Null] = ("dealt", "gaussian", "untrained"),
@@ -59,17 +77,18 @@ def uncertainty_geometry(
 
     `model` is a hub name, a folder, or a loaded model of transformers or PEFT with its `tokenizer`.
     A loaded model runs where it is, and is left exactly as it was. `texts` is a list or Series of
-    documents, or a path. The Fisher metric's sectional curvature is measured at `states`
+    documents or chats, or a path. The Fisher metric's sectional curvature is measured at `states`
     predictions, and `null_states` of them are paired with each of the `nulls`, at equal entropy.
 
-    With `claims`, it also tests whether curvature detects errors, ambiguous words, and text of an
-    `other` domain, which is Python code by default, and measures curvature among the leading
-    directions if `nulls` has `dealt`.
+    With `claims`, it also tests whether curvature detects errors, ambiguous words, predictions that
+    a typo flips, and text of an `other` domain, which is Python code by default. It then measures
+    each of the text's own `domains`, and the leading directions if `nulls` has `dealt`.
 
     The same texts, tokenizer, `states`, `window` and `seed` give the same states whatever the
     weights. So to follow training cheaply, call it with `nulls=["dealt"]` and `claims=False`.
     """
-    from curvimeter.analyses.uncertainty.measure.states import Plan, measure_states
+    from curvimeter.analyses.uncertainty.measure.plan import Plan
+    from curvimeter.analyses.uncertainty.measure.states import measure_states
     from curvimeter.toolkit.models import using_model
 
     if isinstance(nulls, str) or not set(nulls) <= set(NULLS):
@@ -90,6 +109,8 @@ def uncertainty_geometry(
             else {arguments.IN_MEMORY: texts, "other": other}
         )
         text, *others = arguments.text_sources(given, reading).values()
+        if domains is not None:
+            text = arguments.text_source(texts, reading, domains=domains)
         plan = Plan(
             text=text,
             other_domains={"other": others[0]} if others else {"code": Source(builtin="pycode")},
@@ -129,3 +150,64 @@ def uncertainty_geometry(
     )
     section = SoftmaxSection(ENTRY, run, verdict.as_stored(), tables.states, passage.as_stored())
     return UncertaintyGeometry(section, origin)
+
+
+def compare_uncertainty(
+    models: Mapping[str, ModelLike],
+    texts: Texts,
+    *,
+    tokenizer: "TokenizerLike | Mapping[str, TokenizerLike] | None" = None,
+    states: int = 160,
+    window: int = 128,
+    precision: Precision = "auto",
+    seed: int = 0,
+    threads: int | None = None,
+    **reading: Unpack[TextOptions],
+) -> UncertaintyComparison:
+    """Do models differ in curvature, raw and at equal entropy? As `curvimeter uncertainty` asks.
+
+    `models` maps names to models, as `uncertainty_geometry` takes them, and `tokenizer` is one for
+    all or a map by name. Those that share their tokens are paired by state, and others by document.
+    No model's own nulls are measured.
+    """
+    from curvimeter.analyses.uncertainty.measure.plan import Plan
+    from curvimeter.analyses.uncertainty.measure.states import measure_states
+    from curvimeter.toolkit.models import check_models, using_model
+
+    if not isinstance(models, Mapping) or len(set(map(str, models))) < max(len(models), 2):
+        raise InputError("there is nothing to compare. Give a dict of two or more named models.")
+    limits.check_compared(len(models), "models")
+    tokenizers: Mapping[str, Any] = (
+        tokenizer if isinstance(tokenizer, Mapping) else dict.fromkeys(models, tokenizer)
+    )
+    measured = {}
+    with worded(Wording()):
+        sizes = {ENTRY: {"states": states, "window": window}}
+        params = arguments.checked(
+            UncertaintyParams, softmax=sizes, model={"precision": precision}, seed=seed
+        )
+        entry, text = params.softmax[ENTRY], arguments.text_source(texts, reading)
+        plan = Plan(
+            text, {}, entry.states, 0, entry.window, params.seed, (), claims=False, tempered=True
+        )
+        check_models(models, tokenizers, precision, text)
+        for name, model in models.items():
+            with (
+                concerning(str(name)),
+                using_model(model, tokenizers.get(name), precision) as given,
+            ):
+                tables, run = measure_states(given, plan, thread_count(threads))
+            measured[str(name)] = Measured(tables.states, run)
+    differences = compare_models(measured).as_stored()
+    files = record_files(differences)
+    revisions: dict[str, str] = {}
+    for number, (table, run) in enumerate(measured.values(), 1):
+        files[f"softmax/{number}/{STATES.filename}"] = partial(write_states, table)
+        revisions |= run.revisions
+    made_by = arguments.call_text(
+        "compare_uncertainty", states=states, window=window, seed=seed, **reading
+    )
+    origin = Origin(made_by, params.seed, files, DIFFERENCES_TABLE, revisions)
+    comparison = UncertaintyComparison(SoftmaxDifferencesSection("all", differences), origin)
+    comparison.states = {name: each.states for name, each in measured.items()}
+    return comparison

@@ -1,4 +1,5 @@
 from curvimeter.analyses.uncertainty.parameters import SOFTMAX, UncertaintyParams
+from curvimeter.analyses.uncertainty.records.differences import SoftmaxDifferences
 from curvimeter.analyses.uncertainty.records.passage import SoftmaxPassage
 from curvimeter.analyses.uncertainty.records.states import STATES, SoftmaxRun
 from curvimeter.analyses.uncertainty.records.verdict import SoftmaxVerdict
@@ -14,4 +15,12 @@ TOPIC = Topic(
     has_metrics=True,
     question="uncertainty",
 )
-ANALYSIS = Analysis(UncertaintyParams, [TOPIC])
+DIFFERENCES = Topic(
+    name="softmax_differences",
+    entries=None,
+    reads=[SoftmaxDifferences],
+    section="curvimeter.analyses.uncertainty.section.differences:SoftmaxDifferencesSection",
+    result="curvimeter.analyses.uncertainty.api:UncertaintyComparison",
+    question="uncertainty",
+)
+ANALYSIS = Analysis(UncertaintyParams, [TOPIC, DIFFERENCES])

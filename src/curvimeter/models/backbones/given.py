@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import torch
@@ -11,8 +12,10 @@ from tokenizers import Tokenizer
 
 from curvimeter.io.hub import ModelRef
 from curvimeter.io.paths import shown
+from curvimeter.models.backbones.chat_template import template_of
 from curvimeter.models.backbones.devices import resolve_precision
 from curvimeter.text.named_tokenizer import NamedTokenizer
+from curvimeter.text.passages import Cutter
 from curvimeter.text.tokenizing import check_rows
 
 
@@ -24,6 +27,7 @@ class GivenModel:
     revisions: dict[str, str]
     precision: str
     device: torch.device
+    tokenizer_origin: Any = None
 
     @classmethod
     def stored(
@@ -42,6 +46,7 @@ class GivenModel:
             revisions=named.revisions | reference.resolved(),
             precision=resolve_precision(precision, device),
             device=device,
+            tokenizer_origin=named.origin,
         )
 
     @classmethod
@@ -54,11 +59,18 @@ class GivenModel:
             revisions=tokenizer.revisions,
             precision=str(model.dtype).removeprefix("torch."),
             device=model.device,
+            tokenizer_origin=tokenizer.origin,
         )
 
     @property
     def is_stored(self) -> bool:
         return isinstance(self.weights, ModelRef)
+
+    def as_checkpoint(self, revision: str | None) -> Self:
+        """Named with its revision, in which alone two checkpoints of one model differ."""
+        suffix = f"@{revision}" if revision else ""
+        commits = {name + suffix: commit for name, commit in self.revisions.items()}
+        return replace(self, label=self.label + suffix, revisions=commits)
 
     def config(self) -> dict[str, Any]:
         """The contents of its `config.json`, from which an untrained one is built."""
@@ -67,6 +79,11 @@ class GivenModel:
         config = json.loads(self.weights.config.to_json_string(use_diff=False))
         config.pop("quantization_config", None)
         return dict(config)
+
+    def cutter(self, window: int, context: int | None) -> Cutter:
+        """What makes its passages."""
+        template = partial(template_of, self.tokenizer_origin, self.label)
+        return Cutter(self.tokenizer, window, context, template)
 
     def check_tokenizer_fits(self, model: Any) -> None:
         check_rows(self.tokenizer, len(model.get_input_embeddings().weight), self.label)

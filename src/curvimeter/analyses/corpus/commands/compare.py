@@ -18,6 +18,7 @@ def compare(
     documents: options.Documents = None,
     split: options.Split = None,
     take: options.Take = "random",
+    turns: options.Turns = None,
     public: options.Public = False,
     tokenizers: Annotated[
         list[str] | None,
@@ -56,6 +57,7 @@ def compare(
         documents=documents,
         split=split,
         take=take,
+        turns=turns,
         public=public,
     )
     if len(set(tokenizers)) > 1:

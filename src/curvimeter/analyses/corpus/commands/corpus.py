@@ -19,6 +19,7 @@ def corpus(
     documents: options.Documents = None,
     split: options.Split = None,
     take: options.Take = "random",
+    turns: options.Turns = None,
     public: options.Public = False,
     tokenizer: options.Tokenizer = "openai-community/gpt2",
     embeddings: Annotated[
@@ -51,6 +52,7 @@ def corpus(
         documents=documents,
         split=split,
         take=take,
+        turns=turns,
         public=public,
     )
     has_no_model = no_embeddings or embeddings.lower() == "none"

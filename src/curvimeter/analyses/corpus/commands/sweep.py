@@ -23,6 +23,7 @@ def sweep(
     documents: options.Documents = None,
     split: options.Split = None,
     take: options.Take = "random",
+    turns: options.Turns = None,
     public: options.Public = False,
     tokenizer: options.Tokenizer = "openai-community/gpt2",
     max_tokens: options.MaxTokens = 2_000_000,
@@ -45,6 +46,7 @@ def sweep(
         documents=documents,
         split=split,
         take=take,
+        turns=turns,
         public=public,
     )
     values = flat_sweep(_parsed(swept), CorpusParams, SWEPT)

@@ -3,7 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import blake2b
 from itertools import chain, groupby, islice
@@ -41,6 +41,7 @@ class Tokenizing:
 
     def __init__(self, source: Source, named: CorpusTokenizer, cap: int | None, seed: int) -> None:
         self.named, self.cap, self.seed = named, cap, seed
+        source = replace(source, takes_chats=True)
         self.reading = Reading(source, None if isinstance(named, str) else named.tokenizer)
         self.balances_domains = not source.builtin  # a built-in corpus mixes its domains itself
 

@@ -20,6 +20,7 @@ def layers(
     documents: options.Documents = None,
     split: options.Split = None,
     take: options.Take = "random",
+    turns: options.Turns = None,
     public: options.Public = False,
     precision: options.Precision = "auto",
     gpu: options.Gpu = False,
@@ -39,6 +40,7 @@ def layers(
         documents=documents,
         split=split,
         take=take,
+        turns=turns,
         public=public,
     )
     for_every_model = {"text": source, "passages": passages, "window": window, "states": states}

@@ -11,7 +11,7 @@ from curvimeter.analyses.layers.parameters import Layers
 from curvimeter.analyses.layers.records import LayerRecord
 from curvimeter.models.backbones.given import GivenModel
 from curvimeter.models.backbones.layers import LayerStack
-from curvimeter.text.passages import independent_units, sample_places
+from curvimeter.text.passages import Passage, independent_units, sample_places
 from curvimeter.text.sources import Source
 from curvimeter.text.tokenizing import end_tokens, start_tokens
 from curvimeter.threads import serial_blas
@@ -24,19 +24,20 @@ def measure_layers(
     stack = LayerStack.of(model)
     opening, ending = len(start_tokens(model.tokenizer)), end_tokens(model.tokenizer)
     window = min(settings.window, stack.context or settings.window) - len(ending)
-    passages, reading = passages_of(source, model.tokenizer, settings.passages, window, seed)
+    cutter = model.cutter(window, stack.context)
+    passages, reading, _ = passages_of(source, cutter, settings.passages, seed)
     stream = np.random.default_rng(seed)
     places = sample_places(passages, settings.states, 1, stream)
     texts = [passage.ids for passage in passages]
-    shuffled = [ids[:opening] + stream.permutation(ids[opening:]).tolist() for ids in texts]
+    shuffled = [_shuffled(passage, opening, stream) for passage in passages]
     runs = {
-        MODEL: LayerStates.of(stack.states, texts, ending, places, model.label),
+        MODEL: LayerStates.of(stack.states, passages, ending, places, model.label),
         "shuffled": LayerStates.of(stack.states, shuffled, ending, places, "shuffled"),
     }
     weights, spreads = stack.weight_count, stack.weight_spreads()
     del stack  # so that memory never holds two models
     untrained = LayerStack.untrained(model, seed)
-    runs["untrained"] = LayerStates.of(untrained.states, texts, ending, places, "untrained")
+    runs["untrained"] = LayerStates.of(untrained.states, passages, ending, places, "untrained")
     units, name_of_units = independent_units(passages)
     subsets = whole_and_halves(units, places, seed)
     tokens = np.array([texts[passage][position] for passage, position in places])
@@ -45,14 +46,12 @@ def measure_layers(
         by_layer = dimensions(runs[MODEL].states, tokens, subsets, seed, threads)
         turning = straightening(runs, units, seed)
     rows = zip(clouds, turning.rows, by_layer.rows, strict=True)
-    # Two checkpoints of one model differ only in their revision.
-    checkpoint = f"@{settings.revision}" if settings.revision else ""
-    commits = {name + checkpoint: commit for name, commit in model.revisions.items()}
+    checkpoint = model.as_checkpoint(settings.revision)
     return LayerRecord(
-        model=model.label + checkpoint,
+        model=checkpoint.label,
         source=reading.source.label,
         reading=[reading.description],
-        revisions=reading.revisions | commits,
+        revisions=reading.revisions | checkpoint.revisions,
         precision=model.precision,
         tokens=sum(map(len, texts)),
         units=name_of_units,
@@ -67,6 +66,14 @@ def measure_layers(
         weights=weights,
         is_barely_trained=_are_alike(spreads, untrained.weight_spreads()),
     )
+
+
+def _shuffled(passage: Passage, opening: int, stream: np.random.Generator) -> Passage:
+    """The measured tokens in a random order. Start tokens, and the rest of a chat, stay."""
+    ids = np.array(passage.ids)
+    moved = slice(opening, None) if passage.measured is None else passage.measured
+    ids[moved] = stream.permutation(ids[moved])
+    return passage._replace(ids=ids.tolist())
 
 
 def _are_alike(trained: dict[str, float], untrained: dict[str, float]) -> bool:

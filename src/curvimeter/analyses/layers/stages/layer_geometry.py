@@ -3,6 +3,7 @@ from dataclasses import replace
 from curvimeter.analyses.layers.parameters import LAYERS, LayersParams, P, Work
 from curvimeter.analyses.layers.records import LayerRecord
 from curvimeter.pipeline.stage import Change, Needs, Stage
+from curvimeter.toolkit.chats import check_template
 from curvimeter.toolkit.parameters import reading_a_text, text_to_measure
 
 
@@ -18,6 +19,7 @@ def _needs(params: LayersParams, name: str) -> Needs:
     writes=[LayerRecord],
     uses=[P.seed, P.layers[LAYERS.key], P.model.precision, P.threads.model],
     needs=_needs,
+    check=check_template,
     changes=[Change("0.3.0", "it could lose or shift a layer, and had too few controls")],
 )
 def layer_geometry(work: Work) -> None:

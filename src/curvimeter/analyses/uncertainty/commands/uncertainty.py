@@ -1,13 +1,20 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
+from curvimeter import limits
 from curvimeter.toolkit import options
 
 
 def uncertainty(
-    model: options.CausalModel,
+    models: Annotated[
+        list[str],
+        Argument(
+            metavar="MODEL...",
+            help="Causal models' hub names or folders. NAME@REVISION is a checkpoint.",
+        ),
+    ],
     text: options.Text,
     out: options.Folder,
     states: Annotated[int, Option(min=8, help="Predictions to measure.")] = 160,
@@ -21,6 +28,7 @@ def uncertainty(
     documents: options.Documents = None,
     split: options.Split = None,
     take: options.Take = "random",
+    turns: options.Turns = None,
     public: options.Public = False,
     precision: options.Precision = "auto",
     revision: options.Revision = None,
@@ -28,11 +36,19 @@ def uncertainty(
     threads: options.Threads = None,
     seed: options.Seed = 0,
 ) -> None:
-    """The curvature of a model's own predictions, against its nulls."""
-    from curvimeter.analyses.uncertainty.declaration import TOPIC
-    from curvimeter.analyses.uncertainty.parameters import UncertaintyParams
+    """The curvature of a model's own predictions, against its nulls. Several are also compared."""
+    from curvimeter.analyses.uncertainty.declaration import DIFFERENCES, TOPIC
+    from curvimeter.analyses.uncertainty.parameters import SOFTMAX, UncertaintyParams
+    from curvimeter.analyses.uncertainty.stages.softmax_differences import softmax_differences
     from curvimeter.io.hub import split_revision
-    from curvimeter.toolkit.one_shot import ENTRY, OneShot, model_settings, text_entries
+    from curvimeter.toolkit.one_shot import (
+        ENTRY,
+        OneShot,
+        model_settings,
+        numbered_entries,
+        stages_for_each,
+        text_entries,
+    )
 
     source, *others = text_entries(
         [text, other] if other else [text],
@@ -41,16 +57,29 @@ def uncertainty(
         documents=documents,
         split=split,
         take=take,
+        turns=turns,
         public=public,
     )
-    model, revision = split_revision(model, revision)
-    sizes = {"states": states, "null_states": null_states, "window": window}
+    limits.check_compared(len(models), "models")
+    checkpoints = [split_revision(model, revision) for model in models]
+    entry = {"text": source, "states": states, "null_states": null_states, "window": window}
     settings = {
-        "softmax": {ENTRY: {"model": model, "text": source, **sizes}},
         "text": {"other_domains": {"other": others[0]}} if other else {},
-        "revisions": {model: revision} if revision else {},
         "seed": seed,
         **model_settings(precision, gpu, threads),
     }
     flags = {"text.other_domains.other": "--other"}
-    OneShot(TOPIC, UncertaintyParams, settings, out, flags).run_and_print()
+    if len(models) == 1:
+        ((model, revision),) = checkpoints
+        settings["softmax"] = {ENTRY: {"model": model, **entry}}
+        settings["revisions"] = {model: revision} if revision else {}
+        OneShot(TOPIC, UncertaintyParams, settings, out, flags).run_and_print()
+        return
+    settings["softmax"] = numbered_entries(
+        [
+            {"model": name, "revision": commit, "compare": True, **entry}
+            for name, commit in checkpoints
+        ]
+    )
+    stages = [*stages_for_each(SOFTMAX), softmax_differences]
+    OneShot(DIFFERENCES, UncertaintyParams, settings, out, flags, stages, [TOPIC]).run_and_print()

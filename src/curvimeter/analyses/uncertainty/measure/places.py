@@ -1,7 +1,9 @@
 """Which states of which passages are measured, and the model's hidden states there."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from itertools import groupby
 from typing import Self
 
@@ -12,10 +14,9 @@ from tokenizers import Tokenizer
 
 from curvimeter.models.backbones.backbone import Backbone
 from curvimeter.progress import progress
-from curvimeter.text.passages import independent_units, sample_places
+from curvimeter.text.passages import Passage, independent_units, sample_places
 from curvimeter.text.probe_sentences import ambiguous_pairs
 from curvimeter.text.tokenizing import encode, start_tokens, token_texts
-from curvimeter.text.windows import Window
 
 # A state's plane needs the two states before it, and position 0 is unlike any other.
 FIRST_POSITION = 3
@@ -24,30 +25,37 @@ CONTEXT_TOKENS = 24
 
 @dataclass(frozen=True)
 class Places:
-    passages: Sequence[Window]
+    passages: Sequence[Passage]
     where: np.ndarray  # [states, 2]: a passage and a position, passage by passage
     units: np.ndarray  # of each passage, for intervals
 
     @classmethod
-    def sampled(cls, passages: Sequence[Window], count: int, stream: np.random.Generator) -> Self:
+    def sampled(cls, passages: Sequence[Passage], count: int, stream: np.random.Generator) -> Self:
         units, _ = independent_units(passages)
-        return cls(passages, sample_places(passages, count, FIRST_POSITION, stream), units)
+        return cls(passages, sample_places(passages, count, FIRST_POSITION, stream, ahead=1), units)
 
     @classmethod
-    def consecutive(cls, passages: Sequence[Window], count: int) -> Self:
+    def consecutive(cls, passages: Sequence[Passage], count: int) -> Self:
         """The start of the first passage that is long enough, or else of the longest."""
-        enough = FIRST_POSITION + count + 1
-        chosen = max(passages, key=lambda passage: min(len(passage.ids), enough))
-        positions = range(FIRST_POSITION, len(chosen.ids) - 1)[:count]
+        chosen = max(passages, key=lambda each: min(len(each.positions(FIRST_POSITION, 1)), count))
+        positions = chosen.positions(FIRST_POSITION, 1)[:count]
         return cls([chosen], np.array([(0, position) for position in positions]), np.zeros(1, int))
 
     @classmethod
     def at_the_ends(cls, sentences: Sequence[list[int]], units: np.ndarray) -> Self:
-        passages = [Window(number, ids) for number, ids in enumerate(sentences)]
-        return cls(passages, np.array([(number, len(ids) - 1) for number, ids in passages]), units)
+        passages = [Passage(number, ids) for number, ids in enumerate(sentences)]
+        return cls(
+            passages, np.array([(number, len(ids) - 1) for number, ids, _ in passages]), units
+        )
 
     def only(self, states: np.ndarray) -> Self:
         return replace(self, where=self.where[states])
+
+    @property
+    def digest(self) -> str:
+        """The same for two models exactly if they are measured after the same tokens."""
+        contexts = [self.passages[number].ids[: at + 1] for number, at in self.where.tolist()]
+        return sha256(json.dumps(contexts).encode()).hexdigest()[:16]
 
     @torch.inference_mode()
     def hidden(self, backbone: Backbone) -> np.ndarray:
@@ -64,7 +72,7 @@ class Places:
         """A row for each state, with its text. `next_id` is −1 where the passage ends."""
         rows = []
         for number, position in self.where.tolist():
-            document, ids = self.passages[number]
+            document, ids, _ = self.passages[number]
             rows.append(
                 {
                     "document": document,

@@ -1,43 +1,19 @@
 """Run one model over its texts, and tabulate the curvature of its predictions and of the nulls."""
 
-import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from curvimeter.analyses.uncertainty.measure import curvature
-from curvimeter.analyses.uncertainty.measure.places import Places, ambiguous_and_plain
+from curvimeter.analyses.uncertainty.measure.places import Places
+from curvimeter.analyses.uncertainty.measure.plan import Plan, choose_places
 from curvimeter.analyses.uncertainty.measure.planes import by_leading_directions
-from curvimeter.analyses.uncertainty.records.states import DIRECTIONS, NULLS, SoftmaxRun
+from curvimeter.analyses.uncertainty.measure.typos import with_a_typo
+from curvimeter.analyses.uncertainty.records.states import DIRECTIONS, IN_DOMAIN, SoftmaxRun
 from curvimeter.analyses.uncertainty.records.tables import Tables
-from curvimeter.errors import located
 from curvimeter.geometry.riemann.softmax.family import Family
 from curvimeter.models.backbones.backbone import Backbone
 from curvimeter.models.backbones.given import GivenModel
-from curvimeter.text.passages import independent_units
-from curvimeter.text.sources import Source
 from curvimeter.text.tokenizing import token_texts
-from curvimeter.text.windows import Window
-from curvimeter.toolkit.passages import passages_of
-
-STATES_A_PASSAGE = 4
-COLOURED_TOKENS = 60
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What to measure. The text's states follow from it, the tokenizer and the seed alone."""
-
-    text: Source
-    other_domains: Mapping[str, Source]
-    states: int
-    null_states: int
-    window: int
-    seed: int
-    nulls: Collection[str] = NULLS
-    claims: bool = True  # other domains, ambiguous words, leading directions, a passage
 
 
 def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables, SoftmaxRun]:
@@ -47,9 +23,18 @@ def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables,
     stream = np.random.default_rng(plan.seed)
     backbone = Backbone.of(model)
     family, scale = _family_of(backbone, threads)
-    window = min(plan.window, backbone.context or plan.window)
-    sets = _choose_places(model, plan, window, stream, run)
+    cutter = model.cutter(min(plan.window, backbone.context or plan.window), backbone.context)
+    sets = choose_places(cutter, plan, stream, run)
+    run.states_digest, run.equal_entropy = sets["text"].digest, curvature.equal_entropy(family)
     hidden = {name: places.hidden(backbone) * scale for name, places in sets.items()}
+    flips = np.full(len(hidden["text"]), np.nan)  # for a state with no word to mistype
+    if plan.claims:
+        mistyped, after = with_a_typo(sets["text"], cutter, plan.seed)
+        if len(mistyped):
+            before = curvature.predicted_ids(family, hidden["text"][mistyped])
+            flips[mistyped] = (
+                curvature.predicted_ids(family, after.hidden(backbone) * scale) != before
+            )
     del backbone  # its memory is needed for the nulls
 
     tables = {}
@@ -57,6 +42,8 @@ def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables,
         table = places.described(model.tokenizer)
         units = table.unit.to_numpy() if name == "text" and plan.nulls else None
         table = table.join(curvature.measure(family, hidden[name], plan.seed, name, units))
+        if name.startswith(IN_DOMAIN) or (name == "text" and plan.tempered):
+            table = table.join(curvature.at_equal_entropy(family, hidden[name], plan.seed, name))
         if name == "text":
             run.vocabulary = len(family.tokens)
             run.perplexity = curvature.perplexity(family, hidden[name], table.next_id.to_numpy())
@@ -66,6 +53,8 @@ def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables,
         tables[name] = table
     states = tables.pop("text")
     others = pd.concat(tables or {"": states[:0]}, names=["set"]).reset_index(0)
+    if plan.claims:
+        states["flips"] = flips
 
     chosen = np.sort(stream.permutation(len(states))[: plan.null_states])
     if "dealt" in plan.nulls and plan.claims:
@@ -87,32 +76,6 @@ def _family_of(backbone: Backbone, threads: int) -> tuple[Family, float]:
     """What its output layer can predict, and the factor by which it scales hidden states."""
     weight, bias, scale = backbone.affine_output()
     return Family.of(weight, bias, threads, str(backbone.device)), scale
-
-
-def _choose_places(
-    model: GivenModel, plan: Plan, window: int, stream: np.random.Generator, run: SoftmaxRun
-) -> dict[str, Places]:
-    """By the name of each set of states. What is read is noted in `run`."""
-
-    def passages(source: Source, states: int) -> list[Window]:
-        count = math.ceil(states / STATES_A_PASSAGE)
-        sampled, reading = passages_of(source, model.tokenizer, count, window, plan.seed)
-        run.revisions |= reading.revisions
-        run.sources.append(reading.source.label)
-        run.reading.append(reading.description)
-        return sampled
-
-    text = passages(plan.text, plan.states)
-    _, run.units = independent_units(text)
-    sets = {"text": Places.sampled(text, plan.states, stream)}
-    if not plan.claims:
-        return sets
-    sets["passage"] = Places.consecutive(text, min(plan.states // 4, COLOURED_TOKENS))
-    for name, source in plan.other_domains.items():
-        with located(f"text.other_domains.{name}"):
-            of_the_domain = passages(source, plan.states // 2)
-        sets[f"domain/{name}"] = Places.sampled(of_the_domain, plan.states // 2, stream)
-    return sets | ambiguous_and_plain(model.tokenizer, plan.states // 4, window)
 
 
 def _nulls_of_the_output_layer(

@@ -8,7 +8,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from curvimeter.analyses.uncertainty.records.states import DIRECTIONS, LEADING, NULLS, UNRELATED
+from curvimeter.analyses.uncertainty.measure.domains import by_domain
+from curvimeter.analyses.uncertainty.records.states import (
+    DIRECTIONS,
+    LEADING,
+    NULLS,
+    TYPOS,
+    UNRELATED,
+)
 from curvimeter.analyses.uncertainty.records.verdict import AgainstNull, Curvature, SoftmaxVerdict
 from curvimeter.stats.added_value import AddedValue, added_auroc
 from curvimeter.stats.bootstrap import (
@@ -43,6 +50,7 @@ def verdict_on(
         curvature=curvature,
         leading=_by_leading_directions(states, resamples, seed),
         claims={} if others is None else claims(states, others, resamples, seed),
+        domains={} if others is None else by_domain(others),
     )
 
 
@@ -69,6 +77,8 @@ def claims(
     """By what is to be detected and then by baseline, the AUROC that curvature adds."""
     sets = dict(list(others.groupby("set", sort=False)))
     tasks = {"errors": states.assign(label=~states.correct)}
+    if "flips" in states:
+        tasks[TYPOS] = states.dropna(subset="flips").assign(label=lambda task: task.flips == 1)
     if "ambiguous" in sets:
         tasks["ambiguous_words"] = pd.concat(
             [sets["plain"].assign(label=False), sets["ambiguous"].assign(label=True)]
@@ -79,15 +89,16 @@ def claims(
             shifted = other.assign(label=True, unit=-1 - other.unit)
             tasks[name] = pd.concat([states.assign(label=False), shifted])
 
-    def added(task: pd.DataFrame, baseline: list[str]) -> AddedValue | None:
-        task = task.dropna(subset=list(DIRECTIONS))
+    def added(name: str, baseline: list[str]) -> AddedValue | None:
+        task = tasks[name].dropna(subset=list(DIRECTIONS))
+        if name == TYPOS:  # a near tie flips at any touch
+            baseline = [*baseline, "margin"]
         known, extra = task[baseline].to_numpy(), np.arcsinh(task[list(DIRECTIONS)].to_numpy())
         label, units = task.label.to_numpy(), task.unit.to_numpy()
         return added_auroc(known, extra, label, units, resamples, seed)
 
     return {
-        name: {key: added(task, baseline) for key, baseline in BASELINES.items()}
-        for name, task in tasks.items()
+        name: {key: added(name, baseline) for key, baseline in BASELINES.items()} for name in tasks
     }
 
 

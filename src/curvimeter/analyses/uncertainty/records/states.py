@@ -15,6 +15,10 @@ DIRECTIONS = "sectional", "along_text"  # over all planes, and in that of the la
 NULLS = "dealt", "gaussian", "untrained"
 UNRELATED = "unrelated"  # a null for the plane along the text alone: the steps of another document
 LEADING = "leading_"  # begins the column for planes among so many leading directions
+TYPOS = "typo_flips"  # the claim on the column `flips`: whether a typo changes the likeliest token
+IN_DOMAIN = "in/"  # begins the name of the set of states in one of the text's own domains
+# The columns that are also measured with all predictions at one entropy, and their suffix.
+TEMPERED, AT_EQUAL_ENTROPY = ("sectional", "along_text", "step_length", "tail"), "_at_equal_entropy"
 
 
 class SoftmaxRun(Record):
@@ -27,3 +31,6 @@ class SoftmaxRun(Record):
     reading: list[str] = field(default_factory=list)  # notes on how each source was read
     perplexity: float | None = None  # at the text's states
     vocabulary: int | None = None
+    states_digest: str = ""  # of the tokens before each of the text's states
+    equal_entropy: float | None = None  # to which predictions are tempered, in nats
+    domains: int = 0  # that the text has, with those too small to be measured

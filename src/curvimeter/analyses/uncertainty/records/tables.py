@@ -23,7 +23,7 @@ class Tables(NamedTuple):
 
         A passage's consecutive values count as text too: with the model, they spell it.
         """
-        contexts = states.assign(set="text")[others.columns]
+        contexts = states.assign(set="text").reindex(columns=others.columns)
         if len(others):
             contexts = pd.concat([contexts, others], ignore_index=True)
         others = others[others["set"] != "passage"].reset_index(drop=True)

@@ -32,6 +32,12 @@ class Curvature(TypedDict):
     nulls: dict[str, AgainstNull]
 
 
+class Domain(TypedDict):
+    states: int
+    medians: dict[str, "Estimate"]  # by column
+    differs_from: dict[str, list[str]]  # by column, the other domains
+
+
 class SoftmaxVerdict(Record):
     file = File("softmax_verdict", IN_SOFTMAX + "uncertainty.json")
     states: int
@@ -43,3 +49,4 @@ class SoftmaxVerdict(Record):
     claims: dict[str, dict[str, "AddedValue | None"]]
     # By k, planes among the k leading directions, against the dealt null. The last k is the rank.
     leading: dict[str, AgainstNull] = field(default_factory=dict)
+    domains: dict[str, Domain] = field(default_factory=dict)  # the text's own, at equal size

@@ -78,7 +78,7 @@ class SoftmaxSection(Section):
 
     @property
     def answers(self) -> list[str]:
-        return words.answers(self.verdict)
+        return words.answers(self.run, self.verdict)
 
     @property
     def methods(self) -> str:
@@ -106,6 +106,16 @@ class SoftmaxSection(Section):
         index = pd.MultiIndex.from_tuples(rows, names=["direction", "of"])
         return pd.DataFrame(rows.values(), index, ["median", "low", "high"], float)
 
+    def domains(self) -> pd.DataFrame:
+        rows = [
+            (name, domain["states"], statistic, *_with_ends(median))
+            for name, domain in self.verdict.domains.items()
+            for statistic, median in domain["medians"].items()
+        ]
+        return pd.DataFrame(
+            rows, columns=["domain", "states", "statistic", "median", "low", "high"]
+        )
+
     def plots(self) -> dict[str, Plot]:
         plots: dict[str, Plot] = {
             direction: partial(self._against_entropy, direction) for direction in words.DIRECTIONS
@@ -125,8 +135,13 @@ class SoftmaxSection(Section):
         return caveats_for(self.run.sources)
 
     def metrics(self) -> dict[str, dict[str, object]]:
-        by_direction = self.verdict.curvature.items()
-        return {self.name: {key: curvature["median"]["value"] for key, curvature in by_direction}}
+        numbers: dict[str, object] = {}
+        for direction, curvature in self.verdict.curvature.items():
+            low, high = curvature["median"]["interval"] or (None, None)
+            numbers[direction] = curvature["median"]["value"]
+            numbers |= {f"{direction}_low": low, f"{direction}_high": high}
+            numbers[f"{direction}_verdict"] = curvature["verdict"]
+        return {self.name: numbers}
 
     def _by_leading_directions(self, axes: Axes) -> None:
         counts, tests = list(map(int, self.verdict.leading)), self.verdict.leading.values()

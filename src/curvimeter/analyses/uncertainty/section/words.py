@@ -1,6 +1,13 @@
 """Sentences that follow from the curvature of a model's own predictions."""
 
-from curvimeter.analyses.uncertainty.records.states import UNRELATED, SoftmaxRun
+import math
+
+from curvimeter.analyses.uncertainty.records.states import (
+    AT_EQUAL_ENTROPY,
+    TYPOS,
+    UNRELATED,
+    SoftmaxRun,
+)
 from curvimeter.analyses.uncertainty.records.verdict import AgainstNull, Curvature, SoftmaxVerdict
 from curvimeter.report.words import BARELY_TRAINED, listed, predicts_poorly, with_interval
 from curvimeter.stats.bootstrap import MIN_DOCUMENTS, side_of
@@ -12,7 +19,7 @@ NULLS = {
     "untrained": "the untrained model",
     UNRELATED: "planes from unrelated text",
 }
-BASELINES = {"entropy": "entropy", "probabilities": "entropy, confidence and tail"}
+_BASELINES = {"entropy": ["entropy"], "probabilities": ["entropy", "confidence", "tail"]}
 _SHAPES = {"positive": "curved like a sphere", "negative": "curved like a saddle", "flat": "flat"}
 DRAW_MARGIN, DRAW_SHARE = 0.02, 0.05  # the greater of the first, and that share of the null
 _LEADING = 10  # the number of directions that the headline speaks of
@@ -21,7 +28,11 @@ _LEADING = 10  # the number of directions that the headline speaks of
 def claim_name(key: str) -> str:
     if key.startswith("domain/"):
         return f"another domain ({key.removeprefix('domain/')})"
-    return key.replace("_", " ")
+    return "predictions that a typo flips" if key == TYPOS else key.replace("_", " ")
+
+
+def baseline_name(claim: str, baseline: str) -> str:
+    return listed([*_BASELINES[baseline], *(["margin"] if claim == TYPOS else [])])
 
 
 def headline(run: SoftmaxRun, verdict: SoftmaxVerdict) -> str:
@@ -37,9 +48,9 @@ def headline(run: SoftmaxRun, verdict: SoftmaxVerdict) -> str:
     return " ".join([*said, *_along_the_text(verdict.curvature["along_text"])])
 
 
-def answers(verdict: SoftmaxVerdict) -> list[str]:
+def answers(run: SoftmaxRun, verdict: SoftmaxVerdict) -> list[str]:
     by_direction = [_of_a_direction(verdict.curvature[key], key) for key in DIRECTIONS]
-    return [*by_direction, *_of_the_claims(verdict)]
+    return [*by_direction, *_of_the_claims(verdict), *_of_the_domains(run, verdict)]
 
 
 def methods(run: SoftmaxRun, verdict: SoftmaxVerdict) -> str:
@@ -179,7 +190,7 @@ def _of_the_claims(verdict: SoftmaxVerdict) -> list[str]:
             continue
         finding = "adds" if adds(verdict, key, "entropy") else "adds nothing clear"
         sentence = (
-            f"In detecting {claim_name(key)} it {finding} to entropy: "
+            f"In detecting {claim_name(key)} it {finding} to {baseline_name(key, 'entropy')}: "
             f"{with_interval(over_entropy['added'], '+.3f')} AUROC"
         )
         if adds(verdict, key, "entropy") and not adds(verdict, key, "probabilities"):
@@ -188,3 +199,26 @@ def _of_the_claims(verdict: SoftmaxVerdict) -> list[str]:
             sentence += " (an AUROC below chance counts as 0.5)"
         said.append(f"{sentence}.")
     return said
+
+
+def _of_the_domains(run: SoftmaxRun, verdict: SoftmaxVerdict) -> list[str]:
+    domains = verdict.domains
+    medians = {name: domain["medians"]["sectional"] for name, domain in domains.items()}
+    values = {name: median["value"] for name, median in medians.items() if median["interval"]}
+    if len(values) < 2:
+        untested = "Whether its domains differ cannot be tested on so few states or documents."
+        return [untested] if run.domains else []
+    lowest, highest = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
+    raw, tempered = (
+        sum(len(domain["differs_from"][column]) for domain in domains.values()) // 2
+        for column in ("sectional", "sectional" + AT_EQUAL_ENTROPY)
+    )
+    which = f"its {run.domains} domains"
+    if len(values) < run.domains:
+        which = f"{len(values)} of {which}"
+    return [
+        f"Among {which}, at {domains[lowest]['states']} states each, the median runs from "
+        f"{values[lowest]:+.3f} ({lowest}) to {values[highest]:+.3f} ({highest}). Of "
+        f"{math.comb(len(values), 2)} pairs, {raw} are shown to differ, and {tempered} at equal "
+        "entropy."
+    ]
