@@ -26,7 +26,7 @@ def test_editors_find_every_name_with_its_types():
 def test_a_seed_is_always_a_keyword_that_is_zero_by_default():
     seeds = (inspect.signature(getattr(curvimeter, n)).parameters.get("seed") for n in FUNCTIONS)
     seeds = list(filter(None, seeds))
-    assert len(seeds) == 10
+    assert len(seeds) == 13
     assert {(seed.kind, seed.default) for seed in seeds} == {(inspect.Parameter.KEYWORD_ONLY, 0)}
 
 
@@ -35,6 +35,9 @@ def test_every_function_refuses_the_same_seeds(seed):
     edges, texts = [(0, 1), (1, 2)], ["some text"]
     for name, arguments in {
         "calibration_report": ([0.9, 0.8], [1, 0]),
+        "compare_calibration": ({"a": ([0.9], [1]), "b": ([0.9], [1])},),
+        "compare_uncertainty": ({"a": "model", "b": "model"}, texts),
+        "sweep_corpus": (texts, {"min_count": [1]}),
         "compare_corpora": ({"a": texts, "b": texts},),
         "corpus_geometry": (texts,),
         "graph_controls": (edges,),

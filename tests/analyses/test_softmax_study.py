@@ -15,8 +15,9 @@ from curvimeter.geometry.riemann.softmax.family import Family
 from curvimeter.models.backbones.backbone import Backbone
 from curvimeter.stats.added_value import added_auroc
 from curvimeter.stats.bootstrap import side_of
-from curvimeter.text.documents import Document
-from curvimeter.text.passages import independent_units, sample_passages
+from curvimeter.text.passages import Cutter, independent_units
+from curvimeter.text.sources import InMemory, Source
+from curvimeter.toolkit.passages import passages_of
 
 SMALL = {"vocab_size": 60, "hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
 SMALL |= {"num_attention_heads": 2, "num_key_value_heads": 2, "initializer_range": 0.5}
@@ -116,11 +117,16 @@ def test_soft_capped_logits_are_refused_by_name():
 
 def test_passages_come_from_the_whole_text_and_once_each(tokenizer):
     texts = [f"Passage {number} of a long and rather dull text." for number in range(2000)]
-    passages = sample_passages(map(Document, texts + texts), tokenizer, 200, 16, 0)
+
+    def sampled(texts, count):
+        source = Source(in_memory=InMemory("texts", texts))
+        return passages_of(source, Cutter(tokenizer, 16), count, 0).passages
+
+    passages = sampled(texts + texts, 200)
     documents = [passage.document for passage in passages]
     assert len(set(documents)) == 200
     assert (np.histogram(documents, 4, (0, 2000))[0] > 35).all()
-    alone = sample_passages([Document(" ".join(texts))], tokenizer, 20, 16, 0)
+    alone = sampled([" ".join(texts)], 20)
     assert [independent_units(own)[1] for own in (passages, alone)] == ["documents", "passages"]
 
 

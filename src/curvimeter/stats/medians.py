@@ -1,9 +1,11 @@
 """Medians of values that come in dependent groups, with intervals and tests that agree."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
+from scipy.stats import rankdata
 
 from curvimeter.stats import jackknife
 from curvimeter.stats.bootstrap import MIN_DOCUMENTS, Estimate
@@ -13,7 +15,6 @@ from curvimeter.stats.nulls import LEVEL
 class Median(NamedTuple):
     estimate: Estimate  # with no interval if there are too few groups
     p_value: float  # against 0, by the sign test. NaN where there is no interval.
-    freedom: float
 
 
 def median_with_test(values: np.ndarray, groups: np.ndarray) -> Median:
@@ -22,11 +23,10 @@ def median_with_test(values: np.ndarray, groups: np.ndarray) -> Median:
     The share of values above the median is a mean, so leaving out groups gives its error. The
     interval holds the quantiles within that error of one half.
     """
-    is_finite = np.isfinite(values)
-    values, group = values[is_finite], np.unique(groups[is_finite], return_inverse=True)[1]
+    values, group = _finite(values, groups)
     median = float(np.median(values)) if len(values) else np.nan
     if len(set(group)) < MIN_DOCUMENTS:
-        return Median({"value": median, "interval": None}, np.nan, np.nan)
+        return Median({"value": median, "interval": None}, np.nan)
     if_independent = 0.5 / np.sqrt(len(values))
     error = max(jackknife.standard_error(np.sign(values - median) / 2, group), if_independent)
     freedom = jackknife.freedom(group)
@@ -35,20 +35,36 @@ def median_with_test(values: np.ndarray, groups: np.ndarray) -> Median:
     # Zeros count against a difference.
     beyond_half = max((values > 0).mean(), (values < 0).mean(), 0.5) - 0.5
     p_value = float(2 * stdtr(freedom, -beyond_half / error))
-    return Median({"value": median, "interval": interval}, p_value, freedom)
+    return Median({"value": median, "interval": interval}, p_value)
 
 
-def p_of_equal_medians(first: Median, second: Median) -> float:
-    """For independent samples. Each has the error of that side of its interval which faces the
-    other, since the values may be very skewed."""
-    lower, higher = sorted([first, second], key=lambda median: median.estimate["value"])
-    if not (lower.estimate["interval"] and higher.estimate["interval"]):
+def p_of_no_shift(values: Sequence[np.ndarray], groups: Sequence[np.ndarray]) -> float:
+    """Brunner and Munzel's rank test of two independent samples, leaving out groups for its error.
+
+    It asks whether a value of one exceeds a value of the other more than half the time.
+    """
+    samples = [_finite(*sample) for sample in zip(values, groups, strict=True)]
+    if min(len(set(group)) for _, group in samples) < MIN_DOCUMENTS:
         return np.nan
-    reaches = (
-        lower.estimate["interval"][1] - lower.estimate["value"],
-        higher.estimate["value"] - higher.estimate["interval"][0],
-    )
-    errors = np.divide(reaches, stdtrit([lower.freedom, higher.freedom], 1 - LEVEL / 2))
-    gap = higher.estimate["value"] - lower.estimate["value"]
-    freedom = min(lower.freedom, higher.freedom)
-    return float(2 * stdtr(freedom, -gap / max(np.hypot(*errors), 1e-9)))
+    (first, _), (second, _) = samples
+    among_all = np.split(rankdata(np.r_[first, second]), [len(first)])
+    # For each value, the share of the other sample that lies below it.
+    shares = [
+        (among_all[0] - rankdata(first)) / len(second),
+        (among_all[1] - rankdata(second)) / len(first),
+    ]
+    errors = [
+        jackknife.standard_error(share, group)
+        for share, (_, group) in zip(shares, samples, strict=True)
+    ]
+    # Samples that do not overlap show no spread, so the error is at least that of chance.
+    if_independent = np.sqrt((1 / len(first) + 1 / len(second)) / 12)
+    freedom = sum(jackknife.freedom(group) for _, group in samples)
+    shift = abs(shares[0].mean() - 0.5) / max(float(np.linalg.norm(errors)), if_independent)
+    return float(2 * stdtr(freedom, -shift))
+
+
+def _finite(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """With their groups numbered from 0."""
+    is_finite = np.isfinite(values)
+    return values[is_finite], np.unique(groups[is_finite], return_inverse=True)[1]

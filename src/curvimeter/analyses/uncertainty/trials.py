@@ -119,7 +119,7 @@ def _of_two_models(second: str, stream: Stream) -> list[str]:
     seed, rows, hidden = seed_from(stream), _random_rows(stream), _in_documents(stream)
     jittered = [hidden + 0.3 * _in_documents(stream) for _ in range(2)]
     pair = {
-        "clustered": [(rows, hidden), (_clustered_rows(stream), hidden)],
+        "flat": [(rows, hidden), (_independent_bits(stream), hidden)],
         "scaled": [(rows, hidden), (1.7 * rows, hidden)],
         "jittered": [(rows, states) for states in jittered],
         "other tokens": [(rows, hidden), (rows, _in_documents(stream))],
@@ -134,14 +134,13 @@ def _of_two_models(second: str, stream: Stream) -> list[str]:
     return [claim for claim, is_made in made.items() if is_made]
 
 
-def _of_domains(lengths: tuple[float, ...], in_classes: float, stream: Stream) -> list[str]:
-    """Domains whose states have these `lengths`. The first has words `in_classes` by that share."""
+def _of_domains(lengths: tuple[float, ...], one_is_flat: bool, stream: Stream) -> list[str]:
+    """Domains whose states have these `lengths`. The first may have an output layer of its own."""
     rows, seed = _random_rows(stream), seed_from(stream)
     count = max(_SIZES.states // len(lengths), FEWEST_IN_A_DOMAIN)
     sets = {}
     for number, length in enumerate(lengths):
-        share = in_classes if number == 0 else 0
-        weights = (1 - share) * rows + share * _clustered_rows(stream)
+        weights = _independent_bits(stream) if one_is_flat and number == 0 else rows
         sets[f"{IN_DOMAIN}{number}"] = _states_of(
             weights, length * _in_documents(stream)[:count], seed
         )
@@ -209,8 +208,8 @@ TRIALS = [
         quick_runs=1,
     ),
     Trial(
-        "Random weights, against words in classes",
-        partial(_of_two_models, "clustered"),
+        "Random weights, against a flat softmax",
+        partial(_of_two_models, "flat"),
         [TEMPERED],
         quick_runs=1,
     ),
@@ -234,21 +233,21 @@ TRIALS = [
         quick_runs=1,
     ),
     Trial(
-        "Three domains, one with words in classes",
-        partial(_of_domains, (1, 1, 1), 1),
+        "Three domains, of which one is flat",
+        partial(_of_domains, (1, 1, 1), True),
         [DOMAINS_TEMPERED],
         quick_runs=1,
     ),
     Trial(
         "Three domains, one predicted more surely",
-        partial(_of_domains, (3, 1, 1), 0),
+        partial(_of_domains, (3, 1, 1), False),
         planted=[DOMAINS],
         impostor_of=[DOMAINS_TEMPERED],
         quick_runs=1,
     ),
     Trial(
         "Six domains that are alike",
-        partial(_of_domains, (1,) * 6, 0),
+        partial(_of_domains, (1,) * 6, False),
         impostor_of=[DOMAINS],
         quick_runs=1,
     ),

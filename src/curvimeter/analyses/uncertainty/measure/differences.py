@@ -33,7 +33,7 @@ def compare_models(models: Mapping[str, Measured]) -> SoftmaxDifferences:
             pairs = _paired(models[first].states, models[second].states, statistic, by_state)
             difference = (pairs["first"] - pairs["second"]).to_numpy(copy=True)
             difference[np.abs(difference) < ROUNDING * pairs.abs().max(axis=1).to_numpy()] = 0
-            estimate, p_value, _ = median_with_test(difference, pairs.index.to_numpy())
+            estimate, p_value = median_with_test(difference, pairs.index.to_numpy())
             low, high = estimate["interval"] or (np.nan, np.nan)
             rows.append(
                 Difference(
