@@ -79,12 +79,12 @@ class SweepSection(Section):
     def answers(self) -> list[str]:
         said = []
         for (corpus, statistic), rows in self.table().groupby(["corpus", "statistic"], sort=False):
-            counts = [f"{verdict}, {count}" for verdict, count in Counter(rows.verdict).items()]
+            counts = [f"{verdict} ({count})" for verdict, count in Counter(rows.verdict).items()]
             where = f" of {corpus}" if len(self.sweeps) > 1 else ""
             span = f"runs from {rows.value.min():+.3f} to {rows.value.max():+.3f}"
             if rows.value.isna().all():
                 span = "is undefined"
-            said.append(f"{_NAMES[statistic]}{where} {span}. Verdicts: {'; '.join(counts)}.")
+            said.append(f"{_NAMES[statistic]}{where} {span}. Verdicts: {listed(counts)}.")
         return said
 
     @property

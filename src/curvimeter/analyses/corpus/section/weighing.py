@@ -49,7 +49,7 @@ class Weighed(NamedTuple):
         if self.depends_on_order is None:
             return UNTESTED
         if not self.depends_on_order:
-            return "as in shuffled text"
+            return "needs no word order"
         if self.rests_on_repeats:
             return "rests on repeats"
         return "above the null" if self.test["difference"] > 0 else "below the null"

@@ -75,7 +75,8 @@ class CalibrationDifferencesSection(Section):
 
     @property
     def title(self) -> str:
-        return listed(list(self.scores))
+        cases = next(iter(self.scores.values())).predictions
+        return f"{len(self.scores)} predictors on {cases:,} cases"
 
     @property
     def headline(self) -> str:
@@ -131,7 +132,7 @@ class CalibrationDifferencesSection(Section):
     def methods(self) -> str:
         one = next(iter(self.scores.values()))
         return (
-            f"{self.title} were compared on {one.predictions:,} cases, paired "
+            f"{listed(list(self.scores))} were compared on {one.predictions:,} cases, paired "
             f"{self.differences.paired}. ECE used {one.bins} equal-width bins. Each difference's "
             f"95% interval comes from leaving out the {self._units} in turn, with DeLong's "
             "placements for AUROC and an allowance for the bias of binning for ECE. All "

@@ -167,7 +167,10 @@ def _finding(pair: Pair) -> str:
             f"than in {raw['second']}, by {abs(tempered['difference']):.2g}."
         )
         if pair["tail" + AT_EQUAL_ENTROPY]["differs"]:
-            said += " So does the probability that they give to unlikely tokens, which it follows."
+            said += (
+                " They also differ in their tails, the probability of unlikely tokens, and that "
+                "alone moves curvature."
+            )
         return said
     reach = max(abs(tempered["low"]), abs(tempered["high"]))
     unseen = f", though one of up to {reach:.2g} could go unseen" if reach else ""
