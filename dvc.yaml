@@ -10,6 +10,7 @@ vars:
     layers: {}
     reliability: {}
     softmax: {}
+    spaces: {}
     vectors: {}
 params:
   - params.yaml
@@ -39,6 +40,7 @@ stages:
       - results/receipts/softmax_passage/README
       - results/receipts/softmax_states/README
       - results/receipts/softmax_verdict/README
+      - results/receipts/space_fits/README
       - results/receipts/svd/README
       - results/receipts/sweep/README
       - results/receipts/tokens/README
@@ -506,6 +508,20 @@ stages:
       - results/reliability_differences/differences.json
       - results/reliability_differences/differences.csv
       - results/receipts/reliability_differences.json
+  space_fits:
+    matrix:
+      spaces: ${spaces}
+    cmd: python -m curvimeter.stages space_fits ${item.spaces}
+    deps:
+      - results/fingerprints/space_fits/${item.spaces}.json
+    params:
+      - seed
+      - spaces.${item.spaces}
+    outs:
+      - results/spaces/${item.spaces}/spaces.json
+      - results/spaces/${item.spaces}/spaces.csv
+      - results/spaces/${item.spaces}/coordinates
+      - results/receipts/space_fits/${item.spaces}.json
   softmax_states:
     matrix:
       softmax: ${softmax}
@@ -601,6 +617,7 @@ stages:
       - results/model/baselines.json
       - results/comparison.json
       - results/receipts/vector_explanation
+      - results/receipts/space_fits
       - results/receipts/layer_geometry
       - results/receipts/own_graph
       - results/receipts/reliability

@@ -140,6 +140,9 @@ baselines: []
 # Tables of vectors, as `name: FILE` or `name: {model: NAME}`.
 vectors: {}
 
+# Graphs, distances or vectors to fit spaces to, as `name: FILE`.
+spaces: {}
+
 # Models to follow layer by layer. `name: {}` takes model.name.
 layers: {}
 

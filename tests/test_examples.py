@@ -1,7 +1,9 @@
-"""Both examples run from top to bottom, and show what they say they show."""
+"""The examples run from top to bottom, and show what they say they show."""
 
 import runpy
 
+import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from support import ROOT
@@ -14,6 +16,7 @@ def example(tmp_path, monkeypatch):
     pyplot.close("all")
 
 
+@pytest.mark.long
 def test_curvature_is_logged_on_the_same_states_as_a_model_learns(example, tmp_path):
     first, *_, last = (result.table for result in example("training.py")["results"].values())
     assert first[["document", "position"]].equals(last[["document", "position"]])
@@ -25,3 +28,20 @@ def test_the_novel_is_curved_beyond_its_degrees_and_a_rewiring_is_not(example, t
     names = example("graphs.py")
     assert (names["result"].answer[:3], names["control"].answer[:2]) == ("Yes", "No")
     assert (tmp_path / "les-miserables/report.html").exists()
+
+
+@pytest.mark.long
+def test_fine_tuning_compares_three_models_on_three_domains(example, tiny_model, monkeypatch):
+    stream = np.random.default_rng(0)
+    words = {"a": "red green blue pink", "b": "one two three four", "c": "north south east west"}
+    rows = [
+        (" ".join(stream.choice(some.split(), 20)), domain)
+        for domain, some in words.items()
+        for _ in range(60)
+    ]
+    pd.DataFrame(rows, columns=["text", "domain"]).to_parquet("a.parquet")
+    options = "--model", str(tiny_model), "--steps", "200", "--states", "40", "--threads", "1"
+    monkeypatch.setattr("sys.argv", ["", "a.parquet", *words, *options])
+    table = example("fine_tuning.py")["differences"]
+    swapped = table.xs(("entropy", "on a", "on b"), level=[1, 2, 3]).difference
+    assert swapped["a"] != 0 and swapped["b"] != 0 and len(table) == 3 * 3 * 9

@@ -26,7 +26,7 @@ def test_editors_find_every_name_with_its_types():
 def test_a_seed_is_always_a_keyword_that_is_zero_by_default():
     seeds = (inspect.signature(getattr(curvimeter, n)).parameters.get("seed") for n in FUNCTIONS)
     seeds = list(filter(None, seeds))
-    assert len(seeds) == 13
+    assert len(seeds) == 15
     assert {(seed.kind, seed.default) for seed in seeds} == {(inspect.Parameter.KEYWORD_ONLY, 0)}
 
 
@@ -38,6 +38,8 @@ def test_every_function_refuses_the_same_seeds(seed):
         "compare_calibration": ({"a": ([0.9], [1]), "b": ([0.9], [1])},),
         "compare_uncertainty": ({"a": "model", "b": "model"}, texts),
         "sweep_corpus": (texts, {"min_count": [1]}),
+        "compare_spaces": (edges,),
+        "fit_space": (edges, "euclidean", 2),
         "compare_corpora": ({"a": texts, "b": texts},),
         "corpus_geometry": (texts,),
         "graph_controls": (edges,),

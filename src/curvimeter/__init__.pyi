@@ -6,6 +6,8 @@ from .analyses.graph.api import graph_geometry as graph_geometry
 from .analyses.layers.api import layer_geometry as layer_geometry
 from .analyses.reliability.api import calibration_report as calibration_report
 from .analyses.reliability.api import compare_calibration as compare_calibration
+from .analyses.spaces.api import compare_spaces as compare_spaces
+from .analyses.spaces.api import fit_space as fit_space
 from .analyses.uncertainty.api import compare_uncertainty as compare_uncertainty
 from .analyses.uncertainty.api import uncertainty_geometry as uncertainty_geometry
 from .analyses.vectors.api import vector_geometry as vector_geometry

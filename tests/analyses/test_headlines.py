@@ -143,15 +143,15 @@ def test_question_one_needs_both_nulls_and_a_steady_sign():
             "rewired": rank_tests_of(share_positive=0.05),
             "shuffled": rank_tests_of(share_positive=shuffled),
         }
-        weighed = weigh(controls, 2000, **others)
+        weighed = weigh(controls, 2000, **{"settings": steady, "without_order": row(0)} | others)
         return [name for name, each in weighed.items() if each.is_robust]
 
-    assert robust(settings=[row(0.01), row(-0.01, edges=100)]) == ["share_positive"]
-    assert robust(settings=[row(-0.01, edges=2000)], without_repeats=row(0.03)) == [
-        "share_positive"
-    ]
-    assert robust(without_repeats=row(0.02)) == []
-    assert robust(shuffled=0) == robust(settings=[row(-0.01)]) == robust(sizes=[row(-0.01)]) == []
+    steady = [row(0.01), row(0.02, edges=1500)]
+    not_counted = [row(-0.01, edges=100), row(-0.01, edges=2000)]
+    assert robust(settings=steady + not_counted, without_repeats=row(0.03)) == ["share_positive"]
+    assert robust(without_repeats=row(0.02)) == robust(without_order=row(0.04)) == []
+    assert robust(settings=steady[:1]) == robust(settings=[*steady, row(-0.01)]) == []
+    assert robust(shuffled=0) == robust(sizes=[row(-0.01)]) == []
 
 
 def test_corpora_differ_by_the_whole_family_and_not_by_one_near_miss():

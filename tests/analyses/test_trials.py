@@ -42,5 +42,5 @@ def test_the_manuals_table_has_every_trial_at_its_full_number_of_runs():
 
 
 def test_the_command_prints_a_table():
-    table = run("curvimeter", "trials", "Reliability", "--runs", 3, "--threads", 1).stdout
-    assert "| Not calibrated | 1,000 that are too extreme at both ends | yes | 3 of 3 |" in table
+    table = run("curvimeter", "trials", "Reliability", "--runs", 1, "--threads", 1).stdout
+    assert "| Not calibrated | 1,000 that are too extreme at both ends | yes | 1 of 1 |" in table

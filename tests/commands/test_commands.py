@@ -133,7 +133,7 @@ def test_the_corpus_command_runs_the_same_stages_with_no_study(finished, tiny_mo
     assert refusal("curvimeter", *command, cwd=tmp_path).endswith("Set --column.")
     assert "the null" in run_here(*command, "--column", "body", cwd=tmp_path).stdout
     in_study = {path.name for path in (finished.folder / "results/corpora/pydocs").iterdir()}
-    assert in_study <= {path.name for path in (tmp_path / "out").iterdir()}
+    assert in_study - {"sweep.json"} <= {path.name for path in (tmp_path / "out").iterdir()}
     assert "running" not in run_here(*command, "--column", "body", cwd=tmp_path).stderr
     assert {path.name for path in tmp_path.iterdir()} == {"a.csv", "out"}
 

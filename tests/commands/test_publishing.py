@@ -96,6 +96,7 @@ def test_a_whole_pull_gives_the_same_files_and_leaves_both_tools_idle(finished, 
     assert lines[0].startswith("Nothing was computed here")
 
 
+@pytest.mark.long
 def test_a_light_pull_is_idle_and_a_change_fetches_only_what_it_reads(finished, site, tmp_path):
     with served(site) as host:
         reader = pulled(host.url, tmp_path / "reader", "--light")

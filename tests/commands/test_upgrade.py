@@ -23,6 +23,8 @@ CORRECTED = {"embeddings@pydocs", "conclusions@pydocs", "histogram@pydocs", "rep
 CORRECTED |= {"eval@real_geodesic", "passage@real_geodesic", "compare"}
 CORRECTED |= {"within_documents@pydocs", "growth@pydocs", "differences"}  # off, so empty files
 CORRECTED |= {"sensitivity@pydocs", "probe@real_geodesic"}
+NEW = {"domains@pydocs", "sweep@pydocs", "softmax_differences", "reliability_differences"}
+CORRECTED |= NEW
 
 
 def unpacked(folder, *archives):
@@ -144,6 +146,7 @@ def second(old, tmp_path):
 
 
 @pytest.mark.parametrize("release", [pytest.param("old", marks=pytest.mark.long), "second"])
+@pytest.mark.long
 def test_an_upgrade_ends_the_same_if_it_is_killed_or_repeated(
     request, release, tmp_path, monkeypatch
 ):
@@ -226,9 +229,9 @@ def test_the_second_releases_tiny_study_trains_nothing(tmp_path):
     study = Study(tmp_path / "study")
     study.run("curvimeter", "upgrade")
     stages = {name.partition("@")[0] for name in study.rerun("snakemake", dry=True)}
-    of_the_corpus = {"sensitivity", "growth", "conclusions"}
+    of_the_corpus = {"sensitivity", "growth", "within_documents", "conclusions"}
     of_the_model = {"eval", "probe", "compare", "passage", "softmax_passage", "softmax_verdict"}
-    assert stages == of_the_corpus | of_the_model | {"report"}
+    assert stages == of_the_corpus | of_the_model | {"report"} | {n.partition("@")[0] for n in NEW}
 
 
 def test_a_study_of_private_text_means_what_it_meant_and_quotes_no_more(second):
@@ -254,6 +257,7 @@ def test_a_study_of_private_text_means_what_it_meant_and_quotes_no_more(second):
     assert "data/tales.jsonl" not in study.run("git", "status", "-uall", "--short").stdout
 
 
+@pytest.mark.long
 def test_the_corpus_command_knows_the_first_releases_folder_as_its_own(old):
     out = old.folder / "results/corpora/pydocs"
     for receipt in old.folder.glob("results/receipts/*/pydocs.json"):

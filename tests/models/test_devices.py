@@ -103,6 +103,7 @@ def test_training_processes_cannot_share_a_gpu():
         params(*harmless)
 
 
+@pytest.mark.long
 def test_local_jobs_take_different_gpus_and_wait_their_turn(tmp_path):
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "4,5,7", "TMPDIR": str(tmp_path)}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

@@ -53,6 +53,7 @@ def rules_in(done):
     return re.findall(r"^(?:local)?rule (\w+):", done.stdout + done.stderr, re.MULTILINE)
 
 
+@pytest.mark.long
 def test_a_users_own_rule_keeps_snakemakes_triggers_checks_and_hooks(study):
     with (study.folder / "Snakefile").open("a") as file:
         file.write(OWN_RULE)
@@ -88,6 +89,7 @@ def test_each_question_needs_only_its_own_jobs(fresh):
         ("uncertainty", "uncertainty space", "Is language"),
     ],
 )
+@pytest.mark.long
 def test_each_question_has_an_answer_and_a_report(study, target, asked, other):
     study.set(branches={"main": {}})
     done = study.snakemake(target)

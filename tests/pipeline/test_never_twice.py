@@ -13,6 +13,7 @@ COMMANDS = {"snakemake": ("snakemake", "-j1"), "dvc": ("dvc", "repro")}
 
 
 @pytest.mark.parametrize("tool", ["snakemake", pytest.param("dvc", marks=pytest.mark.long)])
+@pytest.mark.long
 def test_undoing_an_edit_trains_nothing(study, finished, tool):
     study.set(heads__steps=20)
     study.run(*COMMANDS[tool], "train_main" if tool == "snakemake" else "train@main")
@@ -34,6 +35,7 @@ def test_dvc_computes_nothing_that_a_killed_snakemake_finished_and_did_not_recor
 
 
 @BOTH_TOOLS
+@pytest.mark.long
 def test_a_job_that_reruns_to_the_same_bytes_stops_there(study, tmp_path, tool):
     stage = study.with_own_code(tmp_path / "code") / "analyses/corpus/stages/svd.py"
     stage.write_text(stage.read_text() + "    del work\n")

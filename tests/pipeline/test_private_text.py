@@ -101,6 +101,7 @@ def test_no_page_remote_or_commit_holds_the_text_or_a_path(published, tokenizer)
     assert str(folder.parent) not in page + receipts
 
 
+@pytest.mark.long
 def test_a_reader_finds_both_tools_idle_and_is_told_what_a_change_needs(published, tmp_path):
     run("git", "clone", "--quiet", published.folder, tmp_path / "clone")
     reader, letters = Study(tmp_path / "clone"), published.folder / "my letters.csv"
@@ -134,6 +135,7 @@ def test_a_private_remote_can_take_everything(published, tmp_path):
         assert (lab.folder / name).read_bytes() in kept
 
 
+@pytest.mark.long
 def test_public_text_is_quoted_and_pushed_with_no_training(published, tmp_path, tokenizer):
     study = published.copy(tmp_path / "study")
     study.set(

@@ -52,7 +52,7 @@ def test_a_changed_resolution_reruns_the_same_jobs_under_either_tool(study):
 
 
 def test_damage_is_named_and_makes_only_its_dependants_stale(study):
-    assert study.run("curvimeter", "verify").stdout == "39 of 39 jobs match their receipts.\n"
+    assert study.run("curvimeter", "verify").stdout == "43 of 43 jobs match their receipts.\n"
     (study.folder / "results/branches/main/probe.json").write_text("{")
     study.set(sensitivity__min_count=[4])
     assert study.run("curvimeter", "verify", succeeds=False).stdout.splitlines()[:3] == [

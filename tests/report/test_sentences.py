@@ -143,14 +143,17 @@ def test_the_other_headlines_follow_their_intervals(side):
         "median": around(side),
         "nulls": nulls,
     }
-    claims = {"errors": {name: {"added": around(side)} for name in softmax_sentences.BASELINES}}
+    claims = {"errors": {name: {"added": around(side)} for name in ("entropy", "probabilities")}}
     found = SimpleNamespace(
-        curvature=dict.fromkeys(softmax_sentences.DIRECTIONS, own), claims=claims, leading={}
+        curvature=dict.fromkeys(softmax_sentences.DIRECTIONS, own),
+        claims=claims,
+        leading={},
+        domains={},
     )
     assert ["unresolved", "sphere", "saddle"][side] in softmax_sentences.headline(
         SimpleNamespace(perplexity=30, vocabulary=50_000), found
     )
-    first, _, claim = softmax_sentences.answers(found)
+    first, _, claim = softmax_sentences.answers(SimpleNamespace(domains=0), found)
     assert ["cannot be told from", "lies above", "lies below"][side] in first
     assert ("nothing clear" in claim) == (side < 1)
 

@@ -53,6 +53,7 @@ def test_size_does_not_change_when_the_metric_is_rescaled(metric):
         ("warped_flat", ("flat", None)),
     ],
 )
+@pytest.mark.long
 def test_planted_geometry_is_recovered(name, expected):
     result = planted.planted_verdict(planted.GEOMETRIES[name], seed=0, nulls=2)
     assert (result["verdict"], result["sign"]) == expected

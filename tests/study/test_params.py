@@ -68,7 +68,7 @@ def test_every_key_is_documented():
     manual = (ROOT / "docs/parameters.md").read_text()
     for section, value in load_params(ROOT / "params.yaml"):
         keys = type(value).model_fields if hasattr(value, "model_dump") else [None]
-        if section in ("softmax", "layers", "vectors", "graphs", "reliability"):
+        if section in ("softmax", "layers", "vectors", "spaces", "graphs", "reliability"):
             (entry,) = get_args(Params.model_fields[section].annotation)[1:]
             keys, section = entry.model_fields, f"{section}.<name>"
         for key in keys:

@@ -143,6 +143,7 @@ def test_presets_read_wikitext_by_article(preset):
 
 
 @pytest.mark.parametrize("kind", ["file", "paragraph", "article"])
+@pytest.mark.long
 def test_a_capped_run_reads_only_the_start_of_a_large_file(tmp_path, tokenizer, kind):
     (tmp_path / "a.txt").write_text("the cat sat on the mat and then it ran.\n" * 1_500_000)
     found = read_documents(Source(path=str(tmp_path / "a.txt"), documents=kind))

@@ -91,6 +91,7 @@ rule report:
         baselines="results/model/baselines.json",
         comparison="results/comparison.json",
         vector_geometry=study.every("results/vectors/{vectors}/geometry.json", "vectors"),
+        spaces=study.every("results/spaces/{spaces}/spaces.json", "spaces"),
         layer_geometry=study.every("results/layers/{layers}/layers.json", "layers"),
         graph_controls=study.every("results/graphs/{graphs}/controls.json", "graphs"),
         own_edges=study.every("results/graphs/{graphs}/edges.parquet", "graphs"),

@@ -6,6 +6,7 @@ NAMES = [
     "uncertainty",
     "heads",
     "vectors",
+    "spaces",
     "layers",
     "graph",
     "reliability",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from curvimeter.errors import InputError, setting
@@ -53,6 +54,16 @@ _UNREAD_FORMATS = (
     _UnreadFormat(r"(?i)dl[\s,]+n\s*=", name_in_message="UCINET DL"),
     _UnreadFormat(r"nodedef>", name_in_message="GDF"),
 )
+
+
+def is_of_graphs_alone(path: Path, encoding: str) -> bool:
+    """Whether its suffix or its opening names a format that holds nothing else."""
+    suffix = suffix_of(path)
+    if suffix in (*_BY_SUFFIX, ".edges", ".edgelist", ".mtx", ".net", ".paj"):
+        return True
+    is_text = suffix not in (*parquet.SUFFIXES, *workbooks.SUFFIXES)
+    opening = opening_of(path, encoding) if is_text else ""
+    return any(re.match(pattern, opening) for pattern in _BY_OPENING.values())
 
 
 def read_edges(file: GraphFile) -> EdgeList:

@@ -20,6 +20,7 @@ _KEYWORDS = (
     "backbone",
     "builtin",
     "documents",
+    "kind",
     "method",
     "metric",
     "precision",

@@ -35,7 +35,7 @@ class Stored:
             for name, path in self.paths(kind).items()
         }
 
-    def record(self, kind: type[Read]) -> Read:
+    def record(self, kind: type[Read], or_else: Read | None = None) -> Read:
         """The record of which a study has only one."""
-        (record,) = self.records(kind).values()
+        (record,) = self.records(kind, or_else).values()
         return record

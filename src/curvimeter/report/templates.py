@@ -55,7 +55,11 @@ def _difference(row: dict[str, Any], form: str = "+.3f") -> str:
 
 
 def _range(interval: list[float] | None, form: str = "+.4f") -> str:
-    return "–" if interval is None or None in interval else " to ".join(_number(end, form) for end in interval)
+    return (
+        "–"
+        if interval is None or None in interval
+        else " to ".join(_number(end, form) for end in interval)
+    )
 
 
 def _token(text: str) -> str:

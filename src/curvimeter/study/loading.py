@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from curvimeter.analyses.heads.api import BranchResult
     from curvimeter.analyses.layers.api import LayerGeometry
     from curvimeter.analyses.reliability.api import CalibrationComparison, CalibrationReport
+    from curvimeter.analyses.spaces.api import SpaceComparison
     from curvimeter.analyses.uncertainty.api import UncertaintyComparison, UncertaintyGeometry
     from curvimeter.analyses.vectors.api import VectorGeometry
 
@@ -44,6 +45,7 @@ class Study:
     softmax_differences: "UncertaintyComparison | None"
     branches: dict[str, "BranchResult"]
     vectors: dict[str, "VectorGeometry"]
+    spaces: dict[str, "SpaceComparison"]
     layers: dict[str, "LayerGeometry"]
     graphs: dict[str, "GraphGeometry"]
     reliability: dict[str, "CalibrationReport"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
@@ -53,8 +54,8 @@ class Topic:
             if isinstance(kind, File):
                 continue
             if any(field.name == "revisions" for field in fields(kind)):  # type: ignore[arg-type]
-                for record in stored.records(kind).values():
-                    commits |= vars(record)["revisions"]
+                for path in filter(Path.exists, stored.paths(kind).values()):
+                    commits |= vars(kind.load(path))["revisions"]
         return commits
 
 

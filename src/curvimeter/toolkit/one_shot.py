@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from curvimeter.errors import AsFlags, InputError, setting, worded
+from curvimeter.io.hub import split_revision
 from curvimeter.io.paths import expanded
 from curvimeter.io.results import Json
 from curvimeter.pipeline import receipts
@@ -28,6 +29,11 @@ from curvimeter.toolkit.parameters import SharedParams
 ENTRY = "text"
 # The flags that are not the last word of their setting, and the places that are worth naming.
 _FLAGS = {"model.gpus": "--gpu"}
+_FILE_NAME = re.compile(
+    r"^-$|\.(np[yz]|safetensors|parquet|[ct]sv|txt|vec|emb|jsonl?|xlsx|edges|gml|graphml|gexf"
+    r"|gz|bz2|xz|zst)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -110,6 +116,20 @@ def numbered_entries(entries: Sequence[Json]) -> dict[str, Json]:
     """Under keys that sort in their order, since a file's own name may hold anything."""
     digits = len(str(len(entries)))
     return {f"{number:0{digits}}": entry for number, entry in enumerate(entries, 1)}
+
+
+def names_a_file(name: str) -> bool:
+    """Whether it is a file, or was clearly meant to be one."""
+    path = expanded(name)
+    return not path.is_dir() and (path.exists() or bool(_FILE_NAME.search(name)))
+
+
+def file_or_model(name: str) -> tuple[Json, dict[str, str]]:
+    """An entry's `path` or `model`, and the `revisions` that go with it."""
+    if names_a_file(name):
+        return {"path": name}, {}
+    model, revision = split_revision(name)
+    return {"model": model}, {model: revision} if revision else {}
 
 
 def model_settings(precision: str, gpu: bool, threads: int | None) -> Json:

@@ -35,3 +35,11 @@ Turns = Annotated[
 ]
 MaxTokens = Annotated[int, Option(help="The cap on tokens.")]
 MinCount = Annotated[int, Option(help="How often a bigram must occur.")]
+Metric = Annotated[
+    Literal["euclidean", "cosine", "precomputed"] | None,
+    Option(case_sensitive=False, help="Default: euclidean, or precomputed for distances."),
+]
+Array = Annotated[str | None, Option(help="Which array, if the file holds several.")]
+Columns = Annotated[
+    str | None, Option(help="Which columns are the coordinates, such as 2-7 or emb_*.")
+]

@@ -12,7 +12,16 @@ from typing import Annotated, Any, Literal, Self, cast
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from curvimeter.io.paths import expanded, shown
-from curvimeter.pipeline.settings import HoldsText, ModelName, Name, Section, Settings, TextSource
+from curvimeter.pipeline.settings import (
+    Data,
+    HoldsText,
+    ModelName,
+    Name,
+    Section,
+    Settings,
+    Text,
+    TextSource,
+)
 from curvimeter.pipeline.stage import Key, Needs
 
 
@@ -39,6 +48,25 @@ class SharedParams(Settings):
     def private_text(self) -> list[str]:
         """The names of the sources that may not be quoted."""
         return sorted({shown(source.name) for source in self.text_sources() if not source.quotable})
+
+
+class VectorSource(Data):
+    """A table of vectors: a file, or a model's input embeddings."""
+
+    path: Text | None = None
+    model: ModelName | None = None
+    array: Text | None = None  # which one, if the file holds several
+    columns: Text | None = None  # those that are coordinates
+    metric: Literal["euclidean", "cosine", "precomputed"] | None = None
+    public: bool = False  # whether row names that are running text may be quoted
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if bool(self.path) == bool(self.model):
+            raise ValueError("set exactly one of path and model")
+        if self.model and self.columns:
+            raise ValueError("a model's embeddings have no columns, so leave columns out")
+        return self
 
 
 class Model(Section):

@@ -30,6 +30,7 @@ SWEEP = Topic(
     name="sweep",
     entries=None,
     reads=[Sweep],
+    optional=[Sweep],
     section="curvimeter.analyses.corpus.section.sweep:SweepSection",
     result="curvimeter.analyses.corpus.api:CorpusSweep",
     table=SWEEP_TABLE,

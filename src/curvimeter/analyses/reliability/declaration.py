@@ -14,6 +14,7 @@ DIFFERENCES = Topic(
     name="reliability_differences",
     entries=None,
     reads=[CalibrationDifferences],
+    optional=[CalibrationDifferences],
     section="curvimeter.analyses.reliability.section.differences:CalibrationDifferencesSection",
     result="curvimeter.analyses.reliability.api:CalibrationComparison",
 )

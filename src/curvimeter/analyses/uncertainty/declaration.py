@@ -19,6 +19,7 @@ DIFFERENCES = Topic(
     name="softmax_differences",
     entries=None,
     reads=[SoftmaxDifferences],
+    optional=[SoftmaxDifferences],
     section="curvimeter.analyses.uncertainty.section.differences:SoftmaxDifferencesSection",
     result="curvimeter.analyses.uncertainty.api:UncertaintyComparison",
     question="uncertainty",

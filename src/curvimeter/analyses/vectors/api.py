@@ -7,7 +7,6 @@ from typing import Literal
 from numpy.typing import ArrayLike
 
 from curvimeter.analyses.vectors.measure.geometry import measure_vectors, row_texts
-from curvimeter.analyses.vectors.measure.privacy import stand_ins
 from curvimeter.analyses.vectors.records import (
     TESTS_TABLE,
     Counts,
@@ -22,6 +21,7 @@ from curvimeter.errors import whole_number
 from curvimeter.geometry.cloud.dimension import Scale
 from curvimeter.stats.nulls import RankTests
 from curvimeter.stats.verdicts import Verdict
+from curvimeter.text.row_names import stand_ins
 from curvimeter.threads import thread_count
 from curvimeter.toolkit.arguments import call_text
 from curvimeter.toolkit.one_shot import ENTRY

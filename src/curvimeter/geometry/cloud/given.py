@@ -64,12 +64,14 @@ def metric_of(table: np.ndarray) -> str:
     return "euclidean"
 
 
-def given_points(table: np.ndarray, metric: str, stream: np.random.Generator) -> Given:
+def given_points(
+    table: np.ndarray, metric: str, stream: np.random.Generator, fewest: int = MIN_POINTS
+) -> Given:
     if metric not in METRICS:
         raise InputError(f"metric is {metric!r:.40}. Choose from {', '.join(METRICS)}.")
-    _check_count(len(table))
+    _check_count(len(table), fewest)
     if metric == "precomputed":
-        return _given_distances(table)
+        return _given_distances(table, fewest)
     rows = np.sort(stream.permutation(len(table))[:MAX_POINTS])
     rounding = float(np.finfo(table.dtype).eps) if table.dtype.kind == "f" else 0
     values = table[rows].astype(np.result_type(table.dtype, np.float32), copy=False)
@@ -79,7 +81,7 @@ def given_points(table: np.ndarray, metric: str, stream: np.random.Generator) ->
     usable = np.flatnonzero(has_direction) if cosine else np.arange(len(rows))
     compared = values[usable] if cosine and zeros else values
     distinct = usable[first_of_each(compared, cosine, rounding)]
-    _check_count(len(distinct))
+    _check_count(len(distinct), fewest)
     kept = distinct if cosine else distinct[_within_reach(_radii(values, distinct), rows[distinct])]
     values = values if len(kept) == len(values) else values[kept]
     return Given(
@@ -93,14 +95,14 @@ def given_points(table: np.ndarray, metric: str, stream: np.random.Generator) ->
     )
 
 
-def _given_distances(table: np.ndarray) -> Given:
+def _given_distances(table: np.ndarray, fewest: int) -> Given:
     matrix = _distances(table)
     unit = float(table.max())
     usual = np.median(matrix[:, :: 1 + len(matrix) // 500], axis=1)
     # The diagonal shows what rounding has made of zero.
     zero = max(2 * float(np.abs(table.diagonal()).max()) / (unit or 1), 1e-6 * np.median(usual))
     distinct = np.flatnonzero((matrix <= zero).argmax(axis=1) == np.arange(len(matrix)))
-    _check_count(len(distinct))
+    _check_count(len(distinct), fewest)
     rows = distinct[_within_reach(usual[distinct], distinct)]
     points = Distances(matrix)
     if len(rows) < len(matrix):
@@ -158,9 +160,9 @@ def _refuse_entries(wrong: np.ndarray, cause: str) -> None:
         )
 
 
-def _check_count(count: int) -> None:
-    if count < MIN_POINTS:
-        raise InputError(f"there are too few distinct points: {count}. Give at least {MIN_POINTS}.")
+def _check_count(count: int, fewest: int) -> None:
+    if count < fewest:
+        raise InputError(f"there are too few distinct points: {count}. Give at least {fewest}.")
 
 
 def _parts(table: np.ndarray) -> list[slice]:

@@ -42,7 +42,8 @@ class SweepSection(Section):
 
     @classmethod
     def read(cls, stored: Stored) -> list[Self]:
-        sweeps = {name: sweep for name, sweep in stored.records(Sweep).items() if sweep.settings}
+        every = stored.records(Sweep, or_else=Sweep.empty())
+        sweeps = {name: sweep for name, sweep in every.items() if sweep.settings}
         return [cls("all", sweeps)] if sweeps else []
 
     @staticmethod

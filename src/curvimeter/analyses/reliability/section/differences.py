@@ -41,7 +41,7 @@ class CalibrationDifferencesSection(Section):
 
     @classmethod
     def read(cls, stored: Stored) -> list[Self]:
-        differences = stored.record(CalibrationDifferences)
+        differences = stored.record(CalibrationDifferences, or_else=CalibrationDifferences.empty())
         return [cls("all", differences)] if differences.predictors else []
 
     @cached_property

@@ -47,7 +47,7 @@ class SoftmaxDifferencesSection(Section):
 
     @classmethod
     def read(cls, stored: Stored) -> list[Self]:
-        differences = stored.record(SoftmaxDifferences)
+        differences = stored.record(SoftmaxDifferences, or_else=SoftmaxDifferences.empty())
         return [cls("all", differences)] if differences.models else []
 
     @staticmethod

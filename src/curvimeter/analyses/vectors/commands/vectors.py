@@ -1,15 +1,9 @@
-import re
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
-from curvimeter.io.paths import expanded
 from curvimeter.threads import thread_count
 from curvimeter.toolkit import options
-
-_FILE_NAME = re.compile(
-    r"^-$|\.(np[yz]|safetensors|parquet|[ct]sv|txt|vec|emb|jsonl?|xlsx|gz|bz2|xz|zst)$", re.I
-)
 
 
 def vectors(
@@ -18,17 +12,12 @@ def vectors(
         Argument(help=".npy, .npz, safetensors, Parquet, CSV, word2vec or GloVe text, or a model."),
     ],
     out: options.Folder,
-    metric: Annotated[
-        Literal["euclidean", "cosine", "precomputed"] | None,
-        Option(case_sensitive=False, help="Default: euclidean, or precomputed for distances."),
-    ] = None,
+    metric: options.Metric = None,
     labels: Annotated[
         str | None, Option(help="A column, or a file with a label on each line.")
     ] = None,
-    array: Annotated[str | None, Option(help="Which array, if the file holds several.")] = None,
-    columns: Annotated[
-        str | None, Option(help="Which columns are the coordinates, such as 2-7 or emb_*.")
-    ] = None,
+    array: options.Array = None,
+    columns: options.Columns = None,
     public: options.Public = False,
     sample: Annotated[int, Option(help="Points behind the verdict and the nulls.")] = 2000,
     encoding: options.Encoding = "utf-8",
@@ -38,8 +27,7 @@ def vectors(
     """Dimension and curvature of a table of vectors or distances, against a ladder of nulls."""
     from curvimeter.analyses.vectors.declaration import TOPIC
     from curvimeter.analyses.vectors.parameters import VectorsParams
-    from curvimeter.io.hub import split_revision
-    from curvimeter.toolkit.one_shot import ENTRY, OneShot
+    from curvimeter.toolkit.one_shot import ENTRY, OneShot, file_or_model, names_a_file
 
     entry: dict[str, object] = {
         "encoding": encoding,
@@ -49,14 +37,9 @@ def vectors(
         "sample": sample,
         "public": public,
     }
-    is_a_model, revisions = not _names_a_file(file), {}
-    if is_a_model:
-        model, revision = split_revision(file)
-        entry["model"] = model
-        revisions = {model: revision} if revision else {}
-    else:
-        entry["path"] = file
-    if labels and (is_a_model or _names_a_file(labels)):  # a model has no columns
+    origin, revisions = file_or_model(file)
+    entry |= origin
+    if labels and ("model" in origin or names_a_file(labels)):  # a model has no columns
         entry["label_file"] = {"path": labels, "encoding": encoding}
     else:
         entry["label_column"] = labels
@@ -67,9 +50,3 @@ def vectors(
         "seed": seed,
     }
     OneShot(TOPIC, VectorsParams, settings, out, {"label_column": "--labels"}).run_and_print()
-
-
-def _names_a_file(name: str) -> bool:
-    """Whether it is a file, or was clearly meant to be one."""
-    path = expanded(name)
-    return not path.is_dir() and (path.exists() or bool(_FILE_NAME.search(name)))

@@ -36,6 +36,8 @@ def explanation(vectors: MeasuredVectors) -> str:
         said.append(f"Curvature is unresolved: {obstacle(vectors)}")
     else:
         said.append(f"Curvature is unresolved, and cannot be tested: {obstacle(vectors)}")
+    if vectors.verdict == "unresolved":
+        said.append("To choose a space, fit each to all the distances with `curvimeter spaces`.")
     if vectors.metric == "cosine":
         said.append(
             "It concerns directions alone, which cosine puts on a sphere whatever the data."

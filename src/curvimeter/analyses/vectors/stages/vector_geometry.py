@@ -20,12 +20,12 @@ def _needs(params: VectorsParams, _: str) -> Needs:
 def vector_geometry(work: Work) -> None:
     """Dimension and curvature of a table of vectors, against a ladder of flat nulls."""
     from curvimeter.analyses.vectors.measure.geometry import measure_vectors
-    from curvimeter.analyses.vectors.stages._reading import read_table
     from curvimeter.io.paths import shown
+    from curvimeter.toolkit.vector_tables import read_table
 
     entry = work.params.vectors[work.key]
     source = str(entry.model or entry.path)
-    table = read_table(work.job, entry)
+    table = read_table(entry, work.job.model, entry.label_column, entry.label_file)
     with concerning(source):
         measured = measure_vectors(
             table.values,

@@ -1,15 +1,16 @@
-"""From an entry under `vectors` to its table, with any names and labels."""
+"""From an entry of `params.yaml` to its table, with any names and labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from curvimeter.analyses.vectors.measure.privacy import without_running_text
-from curvimeter.analyses.vectors.parameters import VectorTable
 from curvimeter.io.hub import ModelRef
 from curvimeter.io.paths import expanded
 from curvimeter.io.vector_files import read_labels, read_vectors
-from curvimeter.pipeline.jobs import Job
+from curvimeter.pipeline.settings import DataFile
+from curvimeter.text.row_names import without_running_text
+from curvimeter.toolkit.parameters import VectorSource
 
 
 @dataclass
@@ -21,17 +22,22 @@ class Table:
     revisions: dict[str, str] = field(default_factory=dict)
 
 
-def read_table(job: Job, entry: VectorTable) -> Table:
+def read_table(
+    entry: VectorSource,
+    model_of: Callable[[str], ModelRef],
+    label_column: str | None = None,
+    label_file: DataFile | None = None,
+) -> Table:
     if entry.model:
-        table = _embeddings(job.model(entry.model), entry.array)
+        table = _embeddings(model_of(entry.model), entry.array)
     else:
         path = expanded(str(entry.path))
-        file = read_vectors(path, entry.array, entry.label_column, entry.columns, entry.encoding)
+        file = read_vectors(path, entry.array, label_column, entry.columns, entry.encoding)
         names, labels = file.names_and_labels()
         table = Table(file.values, names, labels, file.notes.for_the_page)
-    if entry.label_file:
-        path = expanded(entry.label_file.path)
-        names, table.labels = read_labels(path, entry.label_file.encoding, len(table.values))
+    if label_file:
+        path = expanded(label_file.path)
+        names, table.labels = read_labels(path, label_file.encoding, len(table.values))
         table.names = table.names or names
     if not entry.public:
         table.labels = without_running_text(table.labels, "label of row")

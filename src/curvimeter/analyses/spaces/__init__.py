@@ -1,0 +1,1 @@
+"""Which space fits my data: Euclidean, hyperbolic or spherical?"""

@@ -1,0 +1,1 @@
+"""Plain functions on objects in memory."""

@@ -1,0 +1,80 @@
+"""From a file, or from what a caller holds, to the subject that it stands for."""
+
+from collections.abc import Hashable, Sequence
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curvimeter.analyses.spaces.measure.subjects import Subject
+from curvimeter.errors import InputError, setting
+from curvimeter.geometry.graph.named import Amount, named_graph
+from curvimeter.io.cells import is_fraction, mostly_numbers
+from curvimeter.io.edge_columns import named_ends
+from curvimeter.io.graph_files import is_of_graphs_alone
+from curvimeter.io.notes import Notes
+from curvimeter.io.streams import suffix_of
+from curvimeter.io.vector_tables import list_columns, open_vector_table
+
+_OF_VECTORS = ".npy", ".npz", ".safetensors", ".vec", ".emb", ".pt", ".pkl", ".bin"
+_CURE = f"Set {setting('kind', 'graph')} or {setting('kind', 'vectors')}."
+
+
+def kind_of_file(path: Path, encoding: str) -> str:
+    """`graph`, or `vectors`, which may be a table of distances."""
+    if suffix_of(path) in _OF_VECTORS:
+        return "vectors"
+    if is_of_graphs_alone(path, encoding):
+        return "graph"
+    table, is_word2vec = open_vector_table(path, encoding, Notes(path).again())
+    if is_word2vec or list_columns(table):
+        return "vectors"
+    if named_ends(table.header):
+        return "graph"
+    columns = list(table.sampled_columns.values())
+    numeric = [cells for cells in columns if mostly_numbers(cells)]
+    if len(numeric) >= 4:  # an adjacency matrix is mostly 0, which no table of distances is
+        cells = [cell for column in numeric for cell in column]
+        is_square = (
+            abs(
+                sum(1 for _ in zip(table.rows(), range(len(columns) + 3), strict=False))
+                - len(numeric)
+            )
+            < 2
+        )
+        return (
+            "graph"
+            if is_square and 2 * sum(not cell.strip("0.,") for cell in cells) > len(cells)
+            else "vectors"
+        )
+    first, second = (*columns, ())[:2]
+    if any(mostly_numbers(cells) and any(map(is_fraction, cells)) for cells in (first, second)):
+        return "vectors"
+    if len(numeric) < 2 or not table.header:
+        return "graph"
+    raise InputError(f"{path} may hold a graph's edges, or points with whole coordinates. {_CURE}")
+
+
+def subject_in_memory(data: Any, metric: str | None, length: Amount, seed: int) -> Subject:
+    if metric is None and (length or _is_a_graph(data)):
+        return Subject.of_a_graph(named_graph(data, length, directed=False))
+    if length:
+        raise InputError("length is for a graph, and metric for a table. Leave one out.")
+    names: Sequence[Hashable] | None = list(data.index) if isinstance(data, pd.DataFrame) else None
+    return Subject.of_a_table(data, metric, names, seed)
+
+
+def _is_a_graph(data: Any) -> bool:
+    """Tuples are edges unless they hold fractions, and lists of numbers are vectors."""
+    if isinstance(data, pd.DataFrame):
+        has_text = data.iloc[:, :2].select_dtypes("number").empty
+        return has_text or bool(named_ends(list(map(str, data.columns))))
+    if isinstance(data, list | tuple) and len(data) and isinstance(data[0], list | tuple):
+        ends = data[0][:2]
+        if not all(isinstance(end, Real) for end in ends):
+            return True
+        is_whole = not any(isinstance(end, float | np.floating) for end in ends)
+        return isinstance(data[0], tuple) and len(data[0]) <= 3 and is_whole
+    return hasattr(data, "tocsr") or not (hasattr(data, "shape") or isinstance(data, list | tuple))

@@ -1,0 +1,1 @@
+"""Words, figures and the template, which are made when results are shown."""

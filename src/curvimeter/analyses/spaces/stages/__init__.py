@@ -1,0 +1,1 @@
+"""A module for each stage. Those that begin with an underscore are shared by several."""
