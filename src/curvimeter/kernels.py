@@ -1,21 +1,25 @@
 """Compile a function with numba, and keep the result on disk where that is possible.
 
 numba discards a kept kernel only when the file that defines it changes, though the functions and
-constants that it imports are compiled in too. So here their files count as well.
+constants that it imports are compiled in too. So here their files count as well. And numba does not
+lock its cache, so here processes that start together wait for the one that compiles.
 """
 
 import hashlib
 import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.core.compiler_lock import global_compiler_lock
 
 # Far quicker than parsing. A false match, as in a docstring, can only add a file.
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
+_PATIENCE = 300  # seconds, after which a process that waits compiles for itself
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -30,9 +34,24 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         except (RuntimeError, AttributeError):
             # No cache folder can be written, or there is no stamp or no package to keep it fresh.
             return njit(nogil=True, **options)(function)
+        lock = Path(dispatcher.stats.cache_path, f"{function.__module__}.{function.__name__}.lock")
+        dispatcher.compile = _in_turn(dispatcher.compile, lock)
         return dispatcher
 
     return compiled
+
+
+def _in_turn(load_or_compile: Callable[[Any], Any], lock: Path) -> Callable[[Any], Any]:
+    def locked(signature: Any) -> Any:
+        from filelock import FileLock
+
+        # numba's own lock comes first, as it does when one kernel calls another.
+        with global_compiler_lock, ExitStack() as held:
+            with suppress(OSError, NotImplementedError):  # some shared file systems have no locks
+                held.enter_context(FileLock(lock, timeout=_PATIENCE))
+            return load_or_compile(signature)
+
+    return locked
 
 
 def _source_digests(module: str) -> dict[str, bytes]:

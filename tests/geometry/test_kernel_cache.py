@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 KERNEL = """
 from curvimeter.kernels import kernel
 from toy.steps import (
@@ -20,19 +22,29 @@ def shifted(value):
     return value + constants.SHIFT
 """
 REPORT = "from toy.main import answer; print(answer(), answer.stats.cache_hits.total())"
+# Without bytecode, whose own check can miss an edit within the same second.
+COMMAND = [sys.executable, "-B", "-c", REPORT]
 
 
-def test_a_kernel_is_compiled_again_only_when_a_module_that_it_imports_changes(tmp_path):
+@pytest.fixture
+def package(tmp_path):
     package = tmp_path / "toy"
     package.mkdir()
     sources = {"__init__": "", "main": KERNEL, "steps": STEPS, "constants": "SHIFT = 1"}
     for name, source in sources.items():
         (package / f"{name}.py").write_text(source)
+    return package
 
+
+def test_of_processes_that_start_together_only_one_compiles(package):
+    jobs = [subprocess.Popen(COMMAND, cwd=package.parent, stdout=subprocess.PIPE) for _ in range(3)]
+    reports = sorted(tuple(map(int, job.communicate()[0].split())) for job in jobs)
+    assert reports == [(11, 0), (11, 1), (11, 1)]
+
+
+def test_a_kernel_is_compiled_again_only_when_a_module_that_it_imports_changes(package):
     def answer_and_cache_hits():
-        # Without bytecode, whose own check can miss an edit within the same second.
-        command = [sys.executable, "-B", "-c", REPORT]
-        return tuple(map(int, subprocess.check_output(command, cwd=tmp_path).split()))
+        return tuple(map(int, subprocess.check_output(COMMAND, cwd=package.parent).split()))
 
     assert answer_and_cache_hits() == (11, 0)
     (package / "constants.py").write_text("SHIFT = 2")

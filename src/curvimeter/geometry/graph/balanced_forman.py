@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curvimeter.geometry.compiling import compiled
+from curvimeter.geometry.compiling import compiled, interpreted_if_small
 from curvimeter.geometry.graph.structure import Graph
 from curvimeter.threads import run_threaded
 
@@ -12,16 +12,17 @@ def balanced_forman(graph: Graph, edges: np.ndarray, threads: int) -> np.ndarray
     ends = np.sort(rank[edges], axis=1)
     order = np.argsort(ends[:, 1])
     counts = np.zeros((len(edges), 3), np.int64)
+    low, high = np.diff(starts)[ends].T  # the two degrees
+    count_cycles = interpreted_if_small(_count_cycles, 5 * int((low * high + 10).sum()))
 
     def count(thread: int) -> None:
         thread_edges = order[ends[order, 1] % threads == thread]
         by_node = np.full((6, graph.nodes), -1)
         listed = np.empty(len(neighbours), np.uint32)
-        _count_cycles(starts, neighbours, ends, thread_edges, by_node, listed, counts)
+        count_cycles(starts, neighbours, ends, thread_edges, by_node, listed, counts)
 
     threads = threads if len(edges) > 5000 else 1
     run_threaded(count, range(threads), threads)
-    low, high = np.diff(starts)[ends].T  # the two degrees
     triangles, squares, most = counts.T
     value = (2 + triangles) / low + (2 + 2 * triangles + squares / most.clip(1)) / high - 2
     return np.where(low > 1, value, 0.0)

@@ -15,9 +15,9 @@ With weights, each node also lists itself as a neighbour, and every listed node 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from curvimeter.geometry.compiling import compiled, inlined, unsigned
+from curvimeter.geometry.graph.lanes import lowest_bit
 from curvimeter.geometry.graph.masses import TOTAL
 
 NONE = -1
@@ -122,7 +122,7 @@ def _bit(column: int) -> Any:
 @inlined
 def _lowest(word: int, bits: Any) -> int:
     """The column of the lowest bit that is set in this word of a bitset."""
-    return int(word * 64 + np.int64(trailing_zeros(bits)))
+    return word * 64 + lowest_bit(bits)
 
 
 @inlined

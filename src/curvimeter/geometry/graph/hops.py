@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 
+from curvimeter.geometry.compiling import interpreted_if_small
 from curvimeter.geometry.graph import hop_kernel
 from curvimeter.geometry.graph.masses import balls
 from curvimeter.geometry.graph.structure import Graph
@@ -12,6 +13,7 @@ from curvimeter.threads import blocks, run_threaded
 
 BATCHES_A_THREAD = 16
 FLOW_ROOM = 8
+_STEPS_A_NEIGHBOUR = 100
 
 
 def hop_curvature(
@@ -28,12 +30,14 @@ def hop_curvature(
     hubs, others = hubs[order], others[order]
     kappa, triangles = np.empty(len(edges)), np.empty(len(edges), np.int64)
     scratch = threading.local()
+    steps = _STEPS_A_NEIGHBOUR * int(graph.degrees[edges].sum())
+    solve_edges = interpreted_if_small(hop_kernel.solve_edges, steps)
 
     def solve(batch: slice) -> None:
         if not hasattr(scratch, "arrays"):
             scratch.room = FLOW_ROOM
             scratch.arrays = hop_kernel.workspace(starts, neighbours, scratch.room)
-        while not hop_kernel.solve_edges(
+        while not solve_edges(
             *scratch.arrays,
             hubs[batch],
             others[batch],

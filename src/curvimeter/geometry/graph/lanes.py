@@ -1,13 +1,27 @@
-"""Vector and prefetch instructions for the kernels, which the compiler would not find itself."""
+"""Vector, bit and prefetch instructions, which the compiler would not find for the kernels."""
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic, overload
 
 SOURCES, WIDTH = 16, 8  # lanes, of a search and of a row of costs
+
+
+def lowest_bit(bits: Any) -> int:
+    """The place of the lowest bit that is set."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@overload(lowest_bit, jit_options={"forceinline": True})
+def _lowest_bit(bits: Any) -> Any:
+    def in_one_instruction(bits: Any) -> Any:
+        return types.int64(trailing_zeros(bits))
+
+    return in_one_instruction
 
 
 def _pointer(

@@ -6,8 +6,10 @@ igraph's holds the interpreter's lock and shares one random generator among all 
 import numpy as np
 from scipy import sparse
 
-from curvimeter.geometry.compiling import compiled
+from curvimeter.geometry.compiling import compiled, interpreted_if_small
 from curvimeter.geometry.graph.structure import Graph
+
+_STEPS_A_LINK = 40
 
 
 def louvain(graph: Graph, resolution: float, seed: int, weights: np.ndarray | None) -> np.ndarray:
@@ -25,7 +27,7 @@ def louvain(graph: Graph, resolution: float, seed: int, weights: np.ndarray | No
         joined = sparse.csr_array((weights, tuple(labels[links])), shape=(nodes, nodes))
         strength = joined.sum(axis=1)
         group = np.arange(nodes)
-        _move_nodes(
+        interpreted_if_small(_move_nodes, _STEPS_A_LINK * len(weights))(
             starts=joined.indptr.astype(np.int64),
             neighbours=joined.indices.astype(np.int64),
             weights=joined.data,

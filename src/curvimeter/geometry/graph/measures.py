@@ -12,6 +12,11 @@ def ollivier(graph: Graph, edges: np.ndarray, alpha: float, threads: int) -> np.
     """The Ollivier curvature of each of `edges`, by the fastest kernel that suits the graph."""
     if graph.lengths is None and not graph.directed:
         return hop_curvature(graph, edges, alpha, threads)[0]
+    if graph.is_small:
+        from curvimeter.geometry.graph.small import small_curvature
+
+        if (kappa := small_curvature(graph, edges, alpha)) is not None:
+            return kappa
     from curvimeter.geometry.graph.lengths import length_curvature
 
     return length_curvature(graph, edges, alpha, threads)

@@ -31,6 +31,7 @@ class Graph:
     weights: np.ndarray | None = None
     directed: bool = False
     exponential: bool = False  # mass also falls with length, as exp(−length²)
+    is_small: bool = False  # its lengths are measured in plain NumPy, which needs no compiling
 
     @cached_property
     def degrees(self) -> np.ndarray:

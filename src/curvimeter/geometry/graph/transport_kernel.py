@@ -12,10 +12,9 @@ costs exactly, and the solver goes on with what is left.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from curvimeter.geometry.compiling import compiled, inlined, unsigned
-from curvimeter.geometry.graph.lanes import WIDTH, differences_equal, least_difference
+from curvimeter.geometry.graph.lanes import WIDTH, differences_equal, least_difference, lowest_bit
 from curvimeter.geometry.graph.masses import TOTAL
 
 NONE = -1
@@ -106,7 +105,7 @@ def _cheapest(cost: np.ndarray, row: int, price: np.ndarray, bins: int, least: f
     for start in range(0, bins, WIDTH):
         bits = differences_equal(cost, row, price, start, least)
         if bits:
-            return start + int(np.int64(trailing_zeros(bits)))
+            return start + lowest_bit(bits)
     return NONE
 
 

@@ -100,9 +100,11 @@ def graph(
         if not (out or nodes):
             return
 
-    from curvimeter.geometry.graph import api, tables
+    from curvimeter.geometry.graph import api, small, tables
 
     named = api.prepared(described, alpha, masses=masses or "even")
+    if not report and small.is_small(named.graph, times=1 + steps * (flow + communities)):
+        named = replace(named, graph=replace(named.graph, is_small=True))
     chosen = named.graph.edges
     if edges:
         wanted = GraphFile(edges, unweighted=True, comments=comments, encoding=encoding)
