@@ -108,7 +108,7 @@ def test_graph_distances_are_networkxs_and_the_null_stays_connected():
         rows = [subject.names[place] for place in places]
         expected = nx.floyd_warshall_numpy(graph, weight=length)[rows][:, rows]
         np.testing.assert_array_equal(distances, expected)
-        drawn = nulls_of(subject, places, distances, 0)["rewired"](np.random.default_rng(0))
+        drawn = nulls_of(subject, places, distances)["rewired"](np.random.default_rng(0))
         assert (drawn + np.eye(100)).min() > 0 and drawn.mean() < distances.mean()
     assert subject.notes.tallies() == ["nodes outside the largest connected piece, left out: 2"]
 

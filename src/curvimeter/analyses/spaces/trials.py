@@ -33,7 +33,7 @@ def _claims(data: Callable[[Stream], Any], stream: Stream) -> list[str]:
     standing = [space for space in CURVED if passes(float(observed[space]), 0)]  # type: ignore[arg-type]
     if is_treelike(subject, distances, seed):
         return [CLAIMS[space] for space in standing if space == "hyperbolic"]
-    draws = list(nulls_of(subject, places, distances, seed).values()) * MIN_REPLICATES
+    draws = list(nulls_of(subject, places, distances).values()) * MIN_REPLICATES
     while standing and draws:
         drawn: Any = replicate(draws.pop(), DIMENSIONS, stream)
         standing = [space for space in standing if drawn and passes(observed[space], drawn[space])]  # type: ignore[arg-type]
@@ -51,6 +51,13 @@ def _planted(curvature: float, spread: float, stream: Stream) -> np.ndarray:
 
 def _tree(stream: Stream) -> nx.Graph:
     return nx.Graph((node, int(stream.integers(node))) for node in range(1, POINTS))
+
+
+def _branching(stream: Stream) -> np.ndarray:
+    vectors = stream.normal(size=(POINTS, 100))
+    for child in range(1, POINTS):
+        vectors[child] += vectors[stream.integers(child)]
+    return vectors
 
 
 def _grid(stream: Stream) -> nx.Graph:
@@ -71,7 +78,7 @@ def _heavy_tails(stream: Stream) -> np.ndarray:
 
 
 def _clusters(stream: Stream) -> np.ndarray:
-    centres = stream.normal(0, stream.uniform(1, 4), (stream.integers(3, 20), 30))
+    centres = stream.normal(0, stream.uniform(0.5, 4), (stream.integers(3, 20), 30))
     return centres[stream.integers(len(centres), size=POINTS)] + stream.normal(size=(POINTS, 30))
 
 
@@ -96,6 +103,7 @@ TRIALS = [
         "Distances in a hyperbolic plane, with 1% noise", partial(_planted, -1, 1.2), "hyperbolic"
     ),
     _found("Distances on a sphere, with 1% noise", partial(_planted, 1, 0.8), "spherical"),
+    _found("Vectors that each add noise to an earlier one", _branching, "hyperbolic"),
     _impostor("A grid", _grid, "hyperbolic"),
     _impostor("A random graph with uneven degrees", _random_graph),
     _impostor("Gaussian noise of 3 to 1,000 dimensions", _noise),

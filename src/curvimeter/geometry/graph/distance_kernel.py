@@ -1,7 +1,8 @@
 """Shortest paths from 16 sources at once, a source to each lane of a vector instruction.
 
 A *row* holds the distances from one node to the ball of an edge's far end, and serves all that
-end's edges near the node. One search from a node fills all its rows.
+end's edges near the node. One search from a node fills all its rows. Where the rows outnumber
+their entries, as around a hub, searches run backwards from the balls, and each fills a column.
 """
 
 from typing import NamedTuple
@@ -9,8 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from curvimeter.geometry.compiling import compiled, inlined, unsigned
-from curvimeter.geometry.graph.lanes import SOURCES as LANES
-from curvimeter.geometry.graph.lanes import pull
+from curvimeter.geometry.graph.lanes import (
+    WIDTH,
+    aligned,
+    below,
+    lesser,
+    load,
+    lowest_bit,
+    spread,
+    store,
+    where_below,
+)
+
+LANES = 2 * WIDTH
+WAITING, REACHED = 0, 1
 
 
 class Arcs(NamedTuple):
@@ -22,14 +35,30 @@ class Arcs(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """The rows of a batch of edges."""
+    """The rows of a batch of edges. Those of one far end are together."""
 
     of_edge: np.ndarray  # for each point of each edge's near ball: where its row begins
-    far: np.ndarray  # by row
+    source: np.ndarray  # by row
+    far: np.ndarray
     offset: np.ndarray
     next_row: np.ndarray  # of the same source
     first_row: np.ndarray  # by node
     radius: np.ndarray  # by node: no distance in its rows exceeds it
+
+
+class Search(NamedTuple):
+    best: np.ndarray  # by node, then by lane: the shortest way so far. Then the lanes' radii.
+    flags: np.ndarray  # `[WAITING or REACHED, node]`
+    words: np.ndarray  # the same memory, eight nodes at a time
+    lane: np.ndarray  # by node, if it is a source
+    wanted: np.ndarray  # `[2, LANES]`: places in a ball, and their lanes
+
+
+def new_search(nodes: int) -> Search:
+    words = np.zeros((2, nodes // 8 + 1), np.uint64)
+    flags = words.view(np.uint8)
+    best = aligned((flags.shape[1] + 1) * LANES, np.inf)
+    return Search(best, flags, words, np.full(nodes, -1, np.int8), np.zeros((2, LANES), np.int64))
 
 
 @compiled
@@ -45,13 +74,18 @@ def plan_rows(
         begin, end = near.starts[ends[edge, 0]], near.starts[ends[edge, 0] + 1]
         hub = ends[edge, 1]
         size = far.starts[hub + 1] - far.starts[hub]
-        if edge and (used + (end - begin) * size > room or listed + end - begin > len(plan.far)):
+        new_rows = 0
+        for arc in range(begin, end):
+            row = plan.first_row[near.members[arc]]
+            new_rows += row < 0 or plan.far[row] != hub
+        if edge and (used + new_rows * size > room or listed + end - begin > len(plan.far)):
             return edge
         for arc in range(begin, end):
             source = near.members[arc]
             row = plan.first_row[source]
             if row < 0 or plan.far[row] != hub:
                 plan.next_row[rows] = row
+                plan.source[rows] = source
                 plan.far[rows] = hub
                 plan.offset[rows] = used
                 plan.first_row[source] = row = rows
@@ -66,77 +100,95 @@ def plan_rows(
 
 
 @inlined
-def _wake(arcs: Arcs, node: int, flags: np.ndarray) -> None:
-    """Mark the node's neighbours as waiting."""
+def _push(arcs: Arcs, search: Search, node: int) -> None:
+    """Shorten the neighbours' ways through `node`, within the radii. Those that change wait."""
+    best, radii = search.best, len(search.best) - LANES
+    ways = load(best, node * LANES), load(best, node * LANES + WIDTH)
+    limits = load(best, radii), load(best, radii + WIDTH)
     for arc in range(arcs.starts[unsigned(node)], arcs.starts[unsigned(node + 1)] - 1):
-        flags[0, arcs.members[unsigned(arc)]] = 1
+        other, length = np.int64(arcs.members[unsigned(arc)]), spread(arcs.lengths[unsigned(arc)])
+        changed = 0
+        for half in range(2):
+            known = load(best, other * LANES + half * WIDTH)
+            way, limit = ways[half] + length, lesser(known, limits[half])
+            store(best, other * LANES + half * WIDTH, where_below(way, limit, way, known))
+            changed |= below(way, limit)
+        search.flags[WAITING, unsigned(other)] |= changed != 0
 
 
 @inlined
-def _sweep(
-    inward: Arcs, outward: Arcs, best: np.ndarray, flags: np.ndarray, words: np.ndarray
-) -> bool:
-    """Update every waiting node, from the largest degree. False if none came nearer."""
+def _sweep(arcs: Arcs, search: Search) -> bool:
+    """Push from every waiting node, from the largest degree. False if none was waiting."""
     busy = False
-    radii = len(best) // LANES - 1
-    for word in range(words.shape[1] - 1, -1, -1):
-        if not words[0, unsigned(word)]:  # none of these eight nodes waits
-            continue
-        for node in range(8 * word + 7, 8 * word - 1, -1):
-            if flags[0, unsigned(node)]:
-                flags[0, unsigned(node)] = 0
-                begin, end = inward.starts[unsigned(node)], inward.starts[unsigned(node + 1)] - 1
-                if pull(best, node, inward.members, inward.lengths, begin, end, radii):
-                    busy = True
-                    flags[1, unsigned(node)] = 1
-                    _wake(outward, node, flags)
+    for word in range(search.words.shape[1] - 1, -1, -1):
+        waiting = np.int64(search.words[WAITING, unsigned(word)])
+        if waiting:
+            busy = True
+            search.words[WAITING, unsigned(word)] = 0
+            search.words[REACHED, unsigned(word)] = 1
+        while waiting:
+            _push(arcs, search, 8 * word + (lowest_bit(waiting) >> 3))
+            waiting &= waiting - 1
     return busy
 
 
 @inlined
-def _copy_rows(
-    arcs: Arcs, plan: Plan, source: int, best: np.ndarray, lane: int, distances: np.ndarray
-) -> None:
-    """Copy the distances in one lane of `best` into all the rows of its source."""
-    row = plan.first_row[source]
+def _copy_rows(far: Arcs, plan: Plan, search: Search, source: int, distances: np.ndarray) -> None:
+    row, lane = plan.first_row[source], search.lane[source]
     while row >= 0:
-        start, offset = arcs.starts[plan.far[row]], plan.offset[row]
-        for place in range(arcs.starts[plan.far[row] + 1] - start):
-            member = np.int64(arcs.members[unsigned(start + place)])
-            distances[unsigned(offset + place)] = best[unsigned(member * LANES + lane)]
+        start, offset = far.starts[plan.far[row]], plan.offset[row]
+        for place in range(far.starts[plan.far[row] + 1] - start):
+            member = np.int64(far.members[unsigned(start + place)])
+            distances[unsigned(offset + place)] = search.best[unsigned(member * LANES + lane)]
         row = plan.next_row[row]
 
 
-@compiled
-def fill_rows(
-    inward: Arcs,
-    outward: Arcs,
-    plan: Plan,
-    sources: np.ndarray,
-    distances: np.ndarray,
-    best: np.ndarray,
-    flags: np.ndarray,
-    words: np.ndarray,
-) -> None:
-    """Fill the sources' rows of `distances`, by Bellman-Ford sweeps within each source's radius.
+@inlined
+def _copy_columns(far: Arcs, plan: Plan, search: Search, distances: np.ndarray) -> None:
+    hub, count = -1, 0
+    for row in range(len(plan.far)):
+        if plan.far[row] != hub:
+            hub, count = plan.far[row], 0
+            for place in range(far.starts[hub + 1] - far.starts[hub]):
+                lane = search.lane[far.members[unsigned(far.starts[hub] + place)]]
+                if lane >= 0:
+                    search.wanted[0, count], search.wanted[1, count] = place, lane
+                    count += 1
+        for column in range(count):
+            place, lane = search.wanted[0, column], search.wanted[1, column]
+            distance = search.best[unsigned(plan.source[row] * LANES + lane)]
+            distances[unsigned(plan.offset[row] + place)] = distance
 
-    `best` has the lanes of each node, all infinite, and then the radii. `flags` has a byte for each
-    node that waits, and one for each that was reached. `words` is the same, eight at a time.
-    """
+
+@compiled
+def fill_distances(
+    near: Arcs,
+    far: Arcs,
+    plan: Plan,
+    search: Search,
+    sources: np.ndarray,
+    backwards: bool,
+    distances: np.ndarray,
+) -> None:
+    """Fill the sources' rows, or columns, by Bellman-Ford sweeps within each source's radius."""
     for begin in range(0, len(sources), LANES):
-        lanes = min(LANES, len(sources) - begin)
-        for lane in range(lanes):
-            source = sources[begin + lane]
-            best[source * LANES + lane] = 0.0
-            best[lane - LANES] = plan.radius[source]
-            flags[1, source] = 1
-            _wake(outward, source, flags)
-        while _sweep(inward, outward, best, flags, words):
+        together = sources[begin : begin + LANES]
+        for lane in range(len(together)):
+            source = together[lane]
+            search.lane[source] = lane
+            search.best[source * LANES + lane] = 0.0
+            search.best[lane - LANES] = plan.radius[source]
+            search.flags[WAITING, source] = 1
+        while _sweep(near if backwards else far, search):
             pass
-        for lane in range(lanes):
-            _copy_rows(outward, plan, sources[begin + lane], best, lane, distances)
-        for word in range(words.shape[1]):
-            if words[1, word]:
-                words[1, word] = 0
-                for cell in range(8 * word * LANES, 8 * (word + 1) * LANES):
-                    best[unsigned(cell)] = np.inf
+        if backwards:
+            _copy_columns(far, plan, search, distances)
+        for source in together:
+            if not backwards:
+                _copy_rows(far, plan, search, source, distances)
+            search.lane[source] = -1
+        for word in range(search.words.shape[1]):
+            if search.words[REACHED, word]:
+                search.words[REACHED, word] = 0
+                for start in range(8 * word * LANES, 8 * (word + 1) * LANES, WIDTH):
+                    store(search.best, start, spread(np.inf))

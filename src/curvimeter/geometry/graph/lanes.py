@@ -1,14 +1,164 @@
-"""Vector, bit and prefetch instructions, which the compiler would not find for the kernels."""
+"""Vector, bit and prefetch instructions, which the compiler would not find for the kernels.
 
+In a kernel, `load` and `spread` give *lanes*: `WIDTH` doubles that add and subtract as one.
+"""
+
+import operator
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic, overload
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    overload,
+    register_model,
+    type_callable,
+)
 
-SOURCES, WIDTH = 16, 8  # lanes, of a search and of a row of costs
+WIDTH = 8
+_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+Lanes = Any
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_LANES = _LanesType("lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def aligned(size: int, value: float) -> np.ndarray:
+    """Doubles that begin on a cache line, since lanes that straddle two take twice as long."""
+    spare = np.full(size + WIDTH, value) if value else np.zeros(size + WIDTH)
+    return spare[-spare.ctypes.data // 8 % WIDTH :][:size]
+
+
+def _emitting(instructions: Callable[..., Any]) -> Callable[..., Any]:
+    """numba's form of a function of LLVM's builder and the arguments."""
+    return lambda context, builder, signature, arguments: instructions(builder, *arguments)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Of the entry of an array that the first two arguments name, counted flat."""
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.gep(data, [arguments[1]])
+
+
+def _lesser(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", first, second), first, second)
+
+
+def _picked(builder: Any, vector: Any, places: list[int]) -> Any:
+    mask = ir.Constant(ir.VectorType(_INT32, len(places)), places)
+    return builder.shuffle_vector(vector, vector, mask)
+
+
+@intrinsic
+def load(_: Any, array: Any, start: Any) -> Any:
+    """`array[start : start + WIDTH]`."""
+
+    def emit(context: Any, builder: Any, *call: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, *call), _VECTOR.as_pointer())
+        return builder.load(address, align=8)
+
+    return _LANES(array, types.int64), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        builder.store(arguments[2], builder.bitcast(address, _VECTOR.as_pointer()), align=8)
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64, _LANES), emit
+
+
+@intrinsic
+def spread(_: Any, value: Any) -> Any:
+    """One number in every lane."""
+
+    def emit(builder: Any, number: Any) -> Any:
+        first = builder.insert_element(ir.Constant(_VECTOR, None), number, _INT32(0))
+        return _picked(builder, first, [0] * WIDTH)
+
+    return _LANES(types.float64), _emitting(emit)
+
+
+@intrinsic
+def lesser(_: Any, first: Any, second: Any) -> Any:
+    return _LANES(_LANES, _LANES), _emitting(_lesser)
+
+
+@intrinsic
+def where_below(_: Any, first: Any, second: Any, then: Any, otherwise: Any) -> Any:
+    """`np.where(first < second, then, otherwise)`."""
+
+    def emit(builder: Any, left: Any, right: Any, *choices: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", left, right), *choices)
+
+    return _LANES(*[_LANES] * 4), _emitting(emit)
+
+
+@intrinsic
+def where_set(_: Any, bits: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes whose bit is set, from the lowest bit, and `otherwise` in the rest."""
+
+    def emit(builder: Any, word: Any, *choices: Any) -> Any:
+        lowest = builder.trunc(word, ir.IntType(WIDTH))
+        return builder.select(
+            builder.bitcast(lowest, ir.VectorType(ir.IntType(1), WIDTH)), *choices
+        )
+
+    return _LANES(types.int64, _LANES, _LANES), _emitting(emit)
+
+
+@intrinsic
+def least(_: Any, lanes: Any) -> Any:
+    def emit(builder: Any, folded: Any) -> Any:
+        while (count := folded.type.count) > 1:  # keep the lesser of the two halves
+            halves = range(count // 2), range(count // 2, count)
+            folded = _lesser(builder, *(_picked(builder, folded, list(half)) for half in halves))
+        return builder.extract_element(folded, _INT32(0))
+
+    return types.float64(_LANES), _emitting(emit)
+
+
+def _comparison(relation: str) -> Any:
+    """A function that gives an integer with a bit for each lane in which the relation holds."""
+
+    def emit(builder: Any, first: Any, second: Any) -> Any:
+        holds = builder.fcmp_ordered(relation, first, second)
+        return builder.zext(builder.bitcast(holds, ir.IntType(WIDTH)), _INT64)
+
+    return intrinsic(lambda _, first, second: (types.int64(_LANES, _LANES), _emitting(emit)))
+
+
+below, at_most = _comparison("<"), _comparison("<=")
+
+
+def _define(operation: Callable[[Any, Any], Any], instruction: Callable[..., Any]) -> None:
+    type_callable(operation)(
+        lambda _: lambda first, second: _LANES if first == second == _LANES else None
+    )
+    lower_builtin(operation, _LanesType, _LanesType)(_emitting(instruction))
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
 
 
 def lowest_bit(bits: Any) -> int:
@@ -24,133 +174,15 @@ def _lowest_bit(bits: Any) -> Any:
     return in_one_instruction
 
 
-def _pointer(
-    context: Any, builder: Any, array_type: Any, array: Any, offset: Any, lanes: int
-) -> Any:
-    """A pointer to the vector of `lanes` doubles that begins at `array[offset]`."""
-    data = context.make_array(array_type)(context, builder, array).data
-    vector = ir.VectorType(ir.DoubleType(), lanes)
-    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
-
-
-def _spread(builder: Any, value: Any, lanes: int) -> Any:
-    """A vector with `value` in every lane."""
-    first = builder.insert_element(
-        ir.Constant(ir.VectorType(value.type, lanes), None), value, ir.IntType(32)(0)
-    )
-    return builder.shuffle_vector(
-        first, first, ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
-    )
-
-
-def _lesser(builder: Any, first: Any, second: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", first, second), first, second)
-
-
-def _bits(builder: Any, mask: Any) -> Any:
-    """A 64-bit integer with one bit for each lane of `mask`."""
-    return builder.zext(builder.bitcast(mask, ir.IntType(mask.type.count)), ir.IntType(64))
-
-
-@intrinsic
-def pull(
-    _: Any, best: Any, node: Any, members: Any, lengths: Any, begin: Any, end: Any, limits: Any
-) -> Any:
-    """Shorten a node's distances through the arcs `begin:end` into it. True if any fell.
-
-    A lane changes only if its new distance is within that lane of the node `limits`.
-    """
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        best_array, node_index, _, _, first_arc, end_arc, limits_index = arguments
-
-        def lanes_of(index: Any) -> Any:
-            offset = builder.mul(index, index.type(SOURCES))
-            return _pointer(context, builder, best, best_array, offset, SOURCES)
-
-        def data_of(place: int) -> Any:
-            array_type = signature.args[place]
-            return context.make_array(array_type)(context, builder, arguments[place]).data
-
-        nodes, steps = data_of(2), data_of(3)
-        node_lanes = lanes_of(node_index)
-        known = builder.load(node_lanes, align=8)
-        least = cgutils.alloca_once_value(builder, known)
-        with cgutils.for_range(builder, end_arc, first_arc) as loop:
-            other = builder.zext(builder.load(builder.gep(nodes, [loop.index])), ir.IntType(64))
-            step = _spread(builder, builder.load(builder.gep(steps, [loop.index])), SOURCES)
-            through_other = builder.fadd(builder.load(lanes_of(other), align=8), step)
-            builder.store(_lesser(builder, through_other, builder.load(least)), least)
-        shortest = builder.load(least)
-        bound = builder.load(lanes_of(limits_index), align=8)
-        fell = builder.and_(
-            builder.fcmp_ordered("<", shortest, known), builder.fcmp_ordered("<=", shortest, bound)
-        )
-        builder.store(builder.select(fell, shortest, known), node_lanes, align=8)
-        return builder.icmp_unsigned("!=", _bits(builder, fell), ir.IntType(64)(0))
-
-    return types.boolean(best, types.int64, members, lengths, *[types.int64] * 3), emit
-
-
-def _differences(context: Any, builder: Any, array_type: Any, arguments: Any, offset: Any) -> Any:
-    """The vector of `costs[row + k] − prices[k]`, for WIDTH values of k from `offset`."""
-    costs = _pointer(
-        context, builder, array_type, arguments[0], builder.add(arguments[1], offset), WIDTH
-    )
-    prices = _pointer(context, builder, array_type, arguments[2], offset, WIDTH)
-    return builder.fsub(builder.load(costs, align=8), builder.load(prices, align=8))
-
-
-@intrinsic
-def least_difference(_: Any, costs: Any, row: Any, prices: Any, count: Any) -> Any:
-    """The least `costs[row + k] − prices[k]`, for k up to `count` and on to a multiple of WIDTH."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        int64 = ir.IntType(64)
-        least = cgutils.alloca_once_value(
-            builder, _differences(context, builder, costs, arguments, int64(0))
-        )
-        with cgutils.for_range_slice(builder, int64(WIDTH), arguments[3], int64(WIDTH)) as (k, _):
-            differences = _differences(context, builder, costs, arguments, k)
-            builder.store(_lesser(builder, differences, builder.load(least)), least)
-        folded = builder.load(least)
-        while folded.type.count > 1:  # keep the lesser of the two halves
-            half = folded.type.count // 2
-            halves = []
-            for start in 0, half:
-                lanes = list(range(start, start + half))
-                mask = ir.Constant(ir.VectorType(ir.IntType(32), half), lanes)
-                halves.append(builder.shuffle_vector(folded, folded, mask))
-            folded = _lesser(builder, *halves)
-        return builder.extract_element(folded, ir.IntType(32)(0))
-
-    return types.float64(costs, types.int64, prices, types.int64), emit
-
-
-@intrinsic
-def differences_equal(_: Any, costs: Any, row: Any, prices: Any, start: Any, value: Any) -> Any:
-    """A bit for each of the WIDTH differences from k = `start` that equals `value`."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        differences = _differences(context, builder, costs, arguments, arguments[3])
-        return _bits(
-            builder, builder.fcmp_ordered("==", differences, _spread(builder, arguments[4], WIDTH))
-        )
-
-    return types.uint64(costs, types.int64, prices, types.int64, types.float64), emit
-
-
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading the entry `index` of a contiguous array, counted flat."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        word = ir.IntType(32)
-        function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+    def emit(context: Any, builder: Any, *call: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, *call), cgutils.voidptr_t)
+        function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[_INT32] * 3])
         function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
-        builder.call(function, [address, word(0), word(3), word(1)])  # to read, to keep, as data
+        builder.call(function, [address, *map(_INT32, (0, 3, 1))])  # to read, to keep, as data
         return context.get_dummy_value()
 
     return types.void(array, types.int64), emit

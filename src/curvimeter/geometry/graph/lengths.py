@@ -11,7 +11,14 @@ import numpy as np
 
 from curvimeter.errors import InputError
 from curvimeter.geometry.graph import transport_kernel
-from curvimeter.geometry.graph.distance_kernel import LANES, Arcs, Plan, fill_rows, plan_rows
+from curvimeter.geometry.graph.distance_kernel import (
+    LANES,
+    Arcs,
+    Plan,
+    fill_distances,
+    new_search,
+    plan_rows,
+)
 from curvimeter.geometry.graph.masses import Balls, balls
 from curvimeter.geometry.graph.structure import Graph, places_in
 from curvimeter.io.notes import log
@@ -61,6 +68,7 @@ def length_curvature(graph: Graph, edges: np.ndarray, alpha: float, threads: int
         while done < len(ends):
             plan = Plan(
                 of_edge=np.empty(most_rows, np.int64),
+                source=np.empty(most_rows, np.int64),
                 far=np.empty(most_rows, np.int64),
                 offset=np.empty(most_rows, np.int64),
                 next_row=np.empty(most_rows, np.int64),
@@ -86,19 +94,22 @@ def _edge_lengths(graph: Graph, edges: np.ndarray) -> np.ndarray:
 
 
 def _search(arcs: tuple[Arcs, Arcs], plan: Plan, distances: np.ndarray, threads: int) -> None:
-    """Fill `distances` with the rows that `plan` lists."""
-    nodes = len(plan.radius)
+    """Fill the rows that `plan` lists, from whichever side takes fewer searches."""
+    far = arcs[1]
+    plan = plan._replace(far=plan.far[: plan.first_row.max() + 1])
     sources = np.flatnonzero(plan.first_row >= 0)
+    hubs = plan.far[np.diff(plan.far, prepend=-1) != 0]
+    backwards = bool(np.diff(far.starts)[hubs].sum() < len(sources))
+    if backwards:
+        members = [far.members[far.starts[hub] : far.starts[hub + 1]] for hub in hubs]
+        sources = np.unique(np.concatenate(members)).astype(np.int64)
+        plan.radius[:] = plan.radius.max()
     scratch = threading.local()
 
     def search(batch: slice) -> None:
-        if not hasattr(scratch, "best"):
-            scratch.words = np.zeros((2, nodes // 8 + 1), np.uint64)
-            lanes = np.full((scratch.words[0].nbytes + 2) * LANES, np.inf)
-            aligned_start = -lanes.ctypes.data // 8 % LANES
-            scratch.best = lanes[aligned_start:][: len(lanes) - LANES]
-        flags = scratch.words.view(np.uint8)
-        fill_rows(*arcs, plan, sources[batch], distances, scratch.best, flags, scratch.words)
+        if not hasattr(scratch, "search"):
+            scratch.search = new_search(len(plan.radius))
+        fill_distances(*arcs, plan, scratch.search, sources[batch], backwards, distances)
         bar.update(batch.stop - batch.start)
 
     with progress(None, "shortest paths", total=len(sources), leave=False) as bar:

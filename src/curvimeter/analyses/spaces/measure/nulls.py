@@ -3,12 +3,13 @@
 Noise gains too: points in many flat dimensions are all about equally far apart, as a star's are.
 """
 
-import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from scipy.cluster.vq import kmeans2
+from scipy.cluster.hierarchy import cut_tree, ward
+from scipy.spatial.distance import squareform
+from sklearn.metrics import silhouette_score
 
 from curvimeter.analyses.spaces.measure.descent import Target
 from curvimeter.analyses.spaces.measure.fitting import fit_spaces
@@ -22,7 +23,8 @@ from curvimeter.stats.nulls import Statistics, Stream
 
 Draw = Callable[[Stream], np.ndarray | None]  # the distances of one replicate, if there is one
 _NEGLIGIBLE = 1e-3  # a distortion. Where flat space has less, a gain is a share of this.
-_TRIES, _IN_A_CLUSTER = 100, 16
+_TRIES = 100
+_SMALL_CLUSTER, _SMALLEST_CLUSTER = 16, 3  # points, on average
 
 
 def gains(distances: np.ndarray, dimensions: Sequence[int]) -> Statistics:
@@ -46,20 +48,15 @@ def gains(distances: np.ndarray, dimensions: Sequence[int]) -> Statistics:
     }
 
 
-def nulls_of(
-    subject: Subject, places: np.ndarray, distances: np.ndarray, seed: int
-) -> dict[str, Draw]:
+def nulls_of(subject: Subject, places: np.ndarray, distances: np.ndarray) -> dict[str, Draw]:
     """By name. `distances` are those among the `places`."""
     if subject.graph:
         return {"rewired": partial(_rewired, NullGraphs.of(subject.graph), places)}
     points = Distances(distances).principal()
-    with warnings.catch_warnings(action="ignore"):  # of empty clusters
-        count = max(len(points) // _IN_A_CLUSTER, 2)
-        cluster = kmeans2(points, count, minit="++", rng=seed)[1]
     return {
         "covariance": lambda stream: _distances(_mixed(points, stream)),
         "radii": partial(_with_the_same_radii, points),
-        "clusters": partial(_with_the_same_clusters, points, cluster),
+        "clusters": partial(_in_like_clusters, points, _groupings(points)),
     }
 
 
@@ -94,10 +91,30 @@ def _with_the_same_radii(points: np.ndarray, stream: Stream) -> np.ndarray:
     return _distances(directions * radii / np.linalg.norm(directions, axis=1, keepdims=True))
 
 
-def _with_the_same_clusters(points: np.ndarray, cluster: np.ndarray, stream: Stream) -> np.ndarray:
+def _groupings(points: np.ndarray) -> list[np.ndarray]:
+    """Ward's clusters, as many as stand apart best: of any size, and of a small one.
+
+    The null is too weak if it merges real clusters, and also if it splits them. Silhouettes can
+    favour a few large clusters where real ones overlap, so it draws from both groupings.
+    """
+    distances = _distances(points)
+    counts = np.arange(2, len(points) // _SMALLEST_CLUSTER + 1)
+    cuts = cut_tree(ward(squareform(distances, checks=False)), counts).T
+    scores = np.array([silhouette_score(distances, cut, metric="precomputed") for cut in cuts])
+    are_small = counts >= len(points) // _SMALL_CLUSTER
+    return [cuts[scores.argmax()], cuts[are_small][scores[are_small].argmax()]]
+
+
+def _in_like_clusters(
+    points: np.ndarray, groupings: list[np.ndarray], stream: Stream
+) -> np.ndarray:
+    """Points are mixed within each cluster, and so are the centres, which undoes any hierarchy."""
+    cluster = groupings[stream.integers(len(groupings))]
+    members = [cluster == number for number in np.unique(cluster)]
+    centres = np.array([points[is_member].mean(axis=0) for is_member in members])
     drawn = np.empty_like(points)
-    for number in np.unique(cluster):
-        drawn[cluster == number] = _mixed(points[cluster == number], stream)
+    for is_member, shift in zip(members, _mixed(centres, stream) - centres, strict=True):
+        drawn[is_member] = _mixed(points[is_member], stream) + shift
     return _distances(drawn)
 
 

@@ -26,10 +26,8 @@ from curvimeter.tasks import run_counted
 from curvimeter.threads import serial_blas
 
 HELD_OUT, NEIGHBOURS, NULL_SAMPLE = 0.1, 10, 200
-LEAST_GAIN, LEAST_DIFFERENCE = (
-    0.02,
-    1e-4,
-)  # over flat space: as a share of its distortion, and in all
+# Over flat space: as a share of its distortion, and in all.
+LEAST_GAIN, LEAST_DIFFERENCE = 0.02, 1e-4
 _MOST_LINKS = 3000
 
 
@@ -161,7 +159,7 @@ def measure_spaces(
     with serial_blas():
         observed = gains(distances, dimensions)
         is_tree = is_treelike(subject, distances, seed)
-        draws = {} if is_tree else nulls_of(subject, places, distances, seed)
+        draws = {} if is_tree else nulls_of(subject, places, distances)
         nulls = {
             name: _null(
                 observed, partial(replicate, draw, dimensions), seed, number, replicates, threads

@@ -9,7 +9,7 @@ NULLS = {
     "rewired": "rewired graphs",
     "covariance": "flat noise of the same covariance",
     "radii": "flat noise as far from its centre",
-    "clusters": "flat noise in the same clusters",
+    "clusters": "flat noise in like clusters",
 }
 
 
