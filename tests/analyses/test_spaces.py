@@ -16,6 +16,7 @@ from curvimeter.analyses.spaces.measure.given import kind_of_file, subject_in_me
 from curvimeter.analyses.spaces.measure.layout import Layout
 from curvimeter.analyses.spaces.measure.nulls import nulls_of
 from curvimeter.analyses.spaces.measure.spaces import Placing
+from curvimeter.io.vector_files import read_vectors
 
 SPACES = {-1: "hyperbolic", 0: "hyperbolic", 1: "spherical"}
 
@@ -144,6 +145,7 @@ def test_the_command_and_a_study_place_a_tree_as_python_does(fresh, browser):
         ("Who;Whom;km\nann;bo;1,5\nbo;cy;2\n", "graph"),
         ("0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", "graph"),
         ("0,1,2,3\n1,0,1,2\n2,1,0,1\n3,2,1,0\n", "vectors"),
+        (",town a,town b,c,d\na,0,1,2,3\nb,1,0,1,2\nc,2,1,0,1\nd,3,2,1,0\n", "vectors"),
         ("name,x,y\na,0.5,1\nb,1.5,2\n", "vectors"),
         ("x,y\n0,1\n1,2\n", None),
     ],
@@ -185,3 +187,11 @@ def test_cities_give_the_earths_radius():
 @pytest.mark.parametrize(("space", "published"), [("euclidean", 0.0475), ("hyperbolic", 0.0433)])
 def test_the_published_distortions_are_reached(space, published):
     assert fit_space(data_file("graphs/cs_phds.edges"), space, 10).distortion < 1.03 * published
+
+
+def test_a_column_with_units_is_not_dropped_from_a_table_of_distances(tmp_path):
+    table = pd.DataFrame(planted(0, 2, 12, 0)).add_prefix("town ")
+    table["town 3"] = table["town 3"].astype(str) + " km"
+    table.to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(InputError, match=r"numbers with a unit in .*town 3"):
+        read_vectors(tmp_path / "a.csv")

@@ -31,6 +31,7 @@ _ABOUT_A_ROW = re.compile(
 )
 _NUMBERED = re.compile(r"(\D*)\d+")  # emb_0, emb_1...
 _LIST = re.compile(r"\[\s*[-+.\d].*\]$", re.DOTALL)
+_WITH_A_UNIT = re.compile(r"[-+]?\d[\d.,]*\s[^\s\d]{1,5}")  # 2.5 km
 _COLUMNS_CURE = f"Set {setting('columns')} to the coordinates, such as 2-7 or emb_*."
 
 
@@ -88,6 +89,13 @@ def coordinate_columns(table: Table, label: int | None) -> list[int]:
             raise InputError(
                 f"{table.place} has numbers among brackets in {table.name_of(place)}. "
                 "Put each list inside double quotes, or leave the brackets out."
+            )
+        if all(map(_WITH_A_UNIT.fullmatch, cells)) and any(
+            is_fraction(cell.split()[0]) for cell in cells
+        ):
+            raise InputError(
+                f"{table.place} has numbers with a unit in {table.name_of(place)}. "
+                f"Remove the unit. {_COLUMNS_CURE}"
             )
     numeric = [
         place for place, cells in columns.items() if mostly_numbers(cells) and place != label

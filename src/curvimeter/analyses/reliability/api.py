@@ -99,9 +99,8 @@ def compare_calibration(
     ['fair']
     """
     seed, bins = whole_number("seed", seed, 0), whole_number("bins", bins, 1)
-    if not isinstance(predictors, Mapping) or len(set(map(str, predictors))) < max(
-        len(predictors), 2
-    ):
+    names = set(map(str, predictors)) if isinstance(predictors, Mapping) else set()
+    if len(names) < 2 or len(names) < len(predictors):
         raise InputError("there is nothing to compare. Give a dict of two or more predictors.")
     limits.check_compared(len(predictors), "predictors")
     named: dict[str, Cases] = {}

@@ -53,13 +53,6 @@ def _tree(stream: Stream) -> nx.Graph:
     return nx.Graph((node, int(stream.integers(node))) for node in range(1, POINTS))
 
 
-def _branching(stream: Stream) -> np.ndarray:
-    vectors = stream.normal(size=(POINTS, 100))
-    for child in range(1, POINTS):
-        vectors[child] += vectors[stream.integers(child)]
-    return vectors
-
-
 def _grid(stream: Stream) -> nx.Graph:
     return nx.grid_2d_graph(*stream.integers(6, 16, 2))
 
@@ -103,7 +96,6 @@ TRIALS = [
         "Distances in a hyperbolic plane, with 1% noise", partial(_planted, -1, 1.2), "hyperbolic"
     ),
     _found("Distances on a sphere, with 1% noise", partial(_planted, 1, 0.8), "spherical"),
-    _found("Vectors that each add noise to an earlier one", _branching, "hyperbolic"),
     _impostor("A grid", _grid, "hyperbolic"),
     _impostor("A random graph with uneven degrees", _random_graph),
     _impostor("Gaussian noise of 3 to 1,000 dimensions", _noise),

@@ -1,6 +1,7 @@
 """From a file, or from what a caller holds, to the subject that it stands for."""
 
 from collections.abc import Hashable, Sequence
+from itertools import islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from curvimeter.io.streams import suffix_of
 from curvimeter.io.vector_tables import list_columns, open_vector_table
 
 _OF_VECTORS = ".npy", ".npz", ".safetensors", ".vec", ".emb", ".pt", ".pkl", ".bin"
+_WIDE = 4  # columns of numbers, which is more than an edge list has
 _CURE = f"Set {setting('kind', 'graph')} or {setting('kind', 'vectors')}."
 
 
@@ -31,24 +33,18 @@ def kind_of_file(path: Path, encoding: str) -> str:
     table, is_word2vec = open_vector_table(path, encoding, Notes(path).again())
     if is_word2vec or list_columns(table):
         return "vectors"
-    if named_ends(table.header):
-        return "graph"
     columns = list(table.sampled_columns.values())
     numeric = [cells for cells in columns if mostly_numbers(cells)]
-    if len(numeric) >= 4:  # an adjacency matrix is mostly 0, which no table of distances is
+    rows = sum(1 for _ in islice(table.rows(), len(columns) + 3))
+    # A square comes first, since its headings, such as "town a" and "town b", can look like ends.
+    if len(numeric) >= _WIDE and abs(rows - len(numeric)) < 2:
         cells = [cell for column in numeric for cell in column]
-        is_square = (
-            abs(
-                sum(1 for _ in zip(table.rows(), range(len(columns) + 3), strict=False))
-                - len(numeric)
-            )
-            < 2
-        )
-        return (
-            "graph"
-            if is_square and 2 * sum(not cell.strip("0.,") for cell in cells) > len(cells)
-            else "vectors"
-        )
+        zeros = sum(not cell.strip("0.,") for cell in cells)
+        return "graph" if 2 * zeros > len(cells) else "vectors"  # few distances are 0
+    if named_ends(table.header):
+        return "graph"
+    if len(numeric) >= _WIDE:
+        return "vectors"
     first, second = (*columns, ())[:2]
     if any(mostly_numbers(cells) and any(map(is_fraction, cells)) for cells in (first, second)):
         return "vectors"
@@ -69,6 +65,8 @@ def subject_in_memory(data: Any, metric: str | None, length: Amount, seed: int) 
 def _is_a_graph(data: Any) -> bool:
     """Tuples are edges unless they hold fractions, and lists of numbers are vectors."""
     if isinstance(data, pd.DataFrame):
+        if data.index.equals(data.columns) and len(data) >= _WIDE:  # a table of distances
+            return False
         has_text = data.iloc[:, :2].select_dtypes("number").empty
         return has_text or bool(named_ends(list(map(str, data.columns))))
     if isinstance(data, list | tuple) and len(data) and isinstance(data[0], list | tuple):
