@@ -172,7 +172,8 @@ def language() -> None:
     def graph_of(tokens: np.ndarray) -> pd.DataFrame:
         bigrams = (tokens[:-1] << 32 | tokens[1:])[story[:-1] == story[1:]]
         keys, counts = np.unique(bigrams, return_counts=True)
-        return pd.DataFrame(np.column_stack(np.divmod(keys[counts >= 10], 2**32)))
+        sources, targets = np.divmod(keys[counts >= 10], 2**32)
+        return pd.DataFrame({"source": sources, "target": targets})
 
     def gain(tokens: np.ndarray) -> float:
         distances = Subject.of_a_graph(named_graph(graph_of(tokens))).sampled(200, 0)[1]

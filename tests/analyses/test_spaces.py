@@ -16,6 +16,7 @@ from curvimeter.analyses.spaces.measure.given import kind_of_file, subject_in_me
 from curvimeter.analyses.spaces.measure.layout import Layout
 from curvimeter.analyses.spaces.measure.nulls import nulls_of
 from curvimeter.analyses.spaces.measure.spaces import Placing
+from curvimeter.analyses.spaces.measure.starts import eigen_start
 from curvimeter.io.vector_files import read_vectors
 
 SPACES = {-1: "hyperbolic", 0: "hyperbolic", 1: "spherical"}
@@ -195,3 +196,16 @@ def test_a_column_with_units_is_not_dropped_from_a_table_of_distances(tmp_path):
     table.to_csv(tmp_path / "a.csv", index=False)
     with pytest.raises(InputError, match=r"numbers with a unit in .*town 3"):
         read_vectors(tmp_path / "a.csv")
+
+
+def test_whole_numbers_in_two_columns_are_not_taken_for_points():
+    edges = np.array(nx.balanced_tree(2, 3).edges)
+    for table in edges, pd.DataFrame(edges):
+        with pytest.raises(InputError, match="may hold a graph's edges"):
+            fit_space(table, "euclidean", 2)
+    assert fit_space(edges, "euclidean", 2, metric="euclidean").distortion < 1e-3
+
+
+def test_a_start_is_found_where_nearly_all_eigenvalues_are_equal():
+    for count in range(20, 200, 7):
+        assert eigen_start(1 - np.eye(count), 2, 0).points.shape == (count, 2)

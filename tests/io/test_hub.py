@@ -176,3 +176,11 @@ def test_a_named_branch_is_recorded_with_its_commit(hub, tiny_model, fresh):
     fresh.set(layers={"a": entry})
     fresh.run_jobs("layer_geometry@a")
     assert fresh.read("layers/a/layers.json")["revisions"] == {"some/model@main": commit}
+
+
+def test_a_mirrors_bare_404_means_an_absent_file_only_once_it_has_given_another(hub):
+    commit = hub.push("some/model", {"config.json": b"{}"})
+    hub.faults += [("chat_template", 404)] * 2
+    with pytest.raises(InputError, match="cannot fetch"):
+        ModelRef("some/model", commit).find("chat_template.jinja")
+    assert ModelRef("some/model").find("chat_template.jinja") is None

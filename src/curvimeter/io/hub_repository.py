@@ -90,6 +90,13 @@ class Repository:
             unreachable = isinstance(error, errors.LocalEntryNotFoundError)
             if isinstance(error, errors.EntryNotFoundError) and not unreachable:
                 return None
+            # A mirror may not say what it lacks. It has the commit if it gave another file of that.
+            usual = (
+                try_to_load_from_cache(self.name, name, **version)
+                for name in _USUAL_FILES[self.kind]
+            )
+            if _status(error) == 404 and any(isinstance(path, str) for path in usual):
+                return None
             if unreachable:
                 cached = try_to_load_from_cache(self.name, filename, **version)
                 if cached is not None and not isinstance(cached, str):  # known to be absent

@@ -42,9 +42,8 @@ def template_of(origin: Any, label: str) -> Render:
 
 def _stored_tokenizer(model: ModelRef) -> Any:
     """In the library's plain class, so that no code of the model's is ever asked for."""
+    folder = model.file("tokenizer.json").parent
     for name in _FILES:
         model.find(name)
     with explained(model.name, "a tokenizer"):
-        return transformers.PreTrainedTokenizerFast.from_pretrained(
-            model.file("tokenizer.json").parent
-        )
+        return transformers.PreTrainedTokenizerFast.from_pretrained(folder)

@@ -75,7 +75,7 @@ def _how_it_holds(weighed: Weighed, results: CorpusResults) -> str:
     if weighed.depends_on_order is None:
         return ", but it could not be tested against shuffled text"
     if not weighed.depends_on_order:
-        return ", but shuffled text gives much the same"
+        return ", but that difference is not shown to need the order of the words"
     if weighed.rests_on_repeats:
         return ", but it rests on passages that are repeated"
     if weighed.settings.of < LEAST_SETTINGS:

@@ -58,8 +58,21 @@ def subject_in_memory(data: Any, metric: str | None, length: Amount, seed: int) 
         return Subject.of_a_graph(named_graph(data, length, directed=False))
     if length:
         raise InputError("length is for a graph, and metric for a table. Leave one out.")
+    if metric is None and _may_be_edges(data):
+        raise InputError(
+            "the table may hold a graph's edges, or points with whole coordinates. Give edges as a "
+            "list of tuples, or set metric='euclidean'."
+        )
     names: Sequence[Hashable] | None = list(data.index) if isinstance(data, pd.DataFrame) else None
     return Subject.of_a_table(data, metric, names, seed)
+
+
+def _may_be_edges(data: Any) -> bool:
+    """Whether it is a narrow array or DataFrame that begins with two columns of integers."""
+    if getattr(data, "ndim", 0) != 2 or not 2 <= data.shape[1] < _WIDE:
+        return False
+    types = list(data.dtypes)[:2] if isinstance(data, pd.DataFrame) else [data.dtype]
+    return all(map(pd.api.types.is_integer_dtype, types))
 
 
 def _is_a_graph(data: Any) -> bool:

@@ -125,7 +125,10 @@ class Placing:
 
     def _described(self, whole: Target, space: Space, fit: Fit, errors: np.ndarray) -> SpaceFit:
         layout, per_area = fit.layout, self.unit**-2
-        low, high = fitting.curvature_interval(whole, space, fit, self.seed)
+        at_bound = bool(layout.curvature) and layout.curvature in fitting.bounds_of(space, whole)
+        low = high = np.nan  # at the bound, every sample of the points would agree for that reason
+        if not at_bound:
+            low, high = fitting.curvature_interval(whole, space, fit, self.seed)
         return SpaceFit(
             space=space,
             dimension=layout.points.shape[1],
@@ -137,7 +140,7 @@ class Placing:
             held_out_distortion=float(errors.mean()),
             recall=_recall(whole.distances, layout.distances()),
             converged=fit.converged,
-            at_bound=bool(layout.curvature) and layout.curvature in fitting.bounds_of(space, whole),
+            at_bound=at_bound,
             names=[self.subject.names[place] for place in self.places],
             _layout=layout.scaled(self.unit),
         )

@@ -1,11 +1,11 @@
 """Where a fit begins: the eigenvectors of cos(√K·D), after Keller-Ressel and Nargang (2020)."""
 
 import numpy as np
-from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 
 from curvimeter.analyses.spaces.measure.layout import Layout
 from curvimeter.geometry.cloud.points import gram
+from curvimeter.geometry.eigen import leading_eigenpairs
 from curvimeter.kernels import kernel
 
 _DENSE = 300  # points, up to which a dense solver is the quicker
@@ -70,7 +70,7 @@ def _leading(inner: np.ndarray, count: int) -> np.ndarray:
     """
     size, stream = len(inner), np.random.default_rng(0)
     if size <= max(_DENSE, 6 * count):
-        values, vectors = eigh(inner, subset_by_index=(size - count, size - 1))
+        values, vectors = leading_eigenpairs(inner, count)
     else:
         values, vectors = eigsh(inner, count, which="LA", tol=1e-6, rng=stream)
     return np.asarray((vectors * np.sqrt(values.clip(1e-8 * abs(values).max())))[:, ::-1])

@@ -27,7 +27,9 @@ def answers(fitted: Fitted) -> list[str]:
         kept = f"It keeps {row['recall']:.0%} of the nearest neighbours"
         if row["curvature"]:
             radius = abs(row["curvature"]) ** -0.5
-            kept = f"Its curvature is {curvature_of(row)}, a radius of {radius:,.4g}. {kept}"
+            kept = (
+                f"That space's curvature is {curvature_of(row)}, a radius of {radius:,.4g}. {kept}"
+            )
         said.append(f"{kept}, and its distortion on all pairs is {row['distortion']:.2%}.")
     for name, null in fitted.nulls.items():
         if name == hardest_null(fitted):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import eigh
 
+from curvimeter.geometry.eigen import leading_eigenpairs
 from curvimeter.geometry.riemann.softmax.family import Family
 from curvimeter.geometry.riemann.softmax.sampled import weighted_tokens
 
@@ -26,7 +26,6 @@ def leading_planes(
     rows -= (weights @ rows / weights.sum()).astype(rows.dtype)
     rows *= np.sqrt(weights / weights.max())[:, None].astype(rows.dtype)
     metric = family.to_span @ (rows.T @ rows).astype(float) @ family.to_span.T
-    width = len(metric)
-    rates, axes = eigh(metric, subset_by_index=(width - max(counts), width - 1))
+    rates, axes = leading_eigenpairs(metric, max(counts))
     unit_steps = (axes / np.sqrt(rates.clip(1e-12 * rates[-1] + 1e-300)))[:, ::-1].T
     return np.array([stream.normal(size=(planes, 2, k)) @ unit_steps[:k] for k in counts])
