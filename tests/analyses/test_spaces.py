@@ -209,3 +209,10 @@ def test_whole_numbers_in_two_columns_are_not_taken_for_points():
 def test_a_start_is_found_where_nearly_all_eigenvalues_are_equal():
     for count in range(20, 200, 7):
         assert eigen_start(1 - np.eye(count), 2, 0).points.shape == (count, 2)
+
+
+def test_a_curved_fit_that_starts_behind_the_flat_one_is_not_dropped():
+    edges = pd.read_parquet(data_file("graphs/tinystories_bigrams.parquet"))[["source", "target"]]
+    target = descent.Target.of(subject_in_memory(edges, None, None, 0).sampled(700, 1)[1])
+    fits = fit_spaces(target, 10, ["hyperbolic"])
+    assert fits["hyperbolic"].distortion < fits["euclidean"].distortion

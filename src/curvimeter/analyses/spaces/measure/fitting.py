@@ -36,7 +36,8 @@ def fit_spaces(
         if curvature := _promising_curvature(distances, dimension, space):
             starts.append(eigen_start(distances, dimension, curvature))
         rough = [descend(target, start, bounds, ROUNDS[:1]) for start in starts]
-        best = min(rough, key=lambda fit: fit.distortion)
+        # One that is still curved goes on even if it is behind: a strong curvature comes slowly.
+        best = min(rough, key=lambda fit: (not fit.layout.curvature, fit.distortion))
         if best.layout.curvature:
             best = descend(target, best.layout, bounds, ROUNDS[1:])
         fits[space] = _or_flat(best, flat)

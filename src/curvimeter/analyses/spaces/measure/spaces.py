@@ -125,7 +125,7 @@ class Placing:
 
     def _described(self, whole: Target, space: Space, fit: Fit, errors: np.ndarray) -> SpaceFit:
         layout, per_area = fit.layout, self.unit**-2
-        at_bound = bool(layout.curvature) and layout.curvature in fitting.bounds_of(space, whole)
+        at_bound = abs(layout.curvature) > 0.999 * max(map(abs, fitting.bounds_of(space, whole)))
         low = high = np.nan  # at the bound, every sample of the points would agree for that reason
         if not at_bound:
             low, high = fitting.curvature_interval(whole, space, fit, self.seed)
