@@ -76,7 +76,9 @@ def test_a_corpus_headline_carries_its_caveats(value, fragments):
     results.sensitivity = sensitivity[:2]
     assert ("differs robustly" in corpus_sentences.headline(results)) == (value < -0.1)
     results.without_order["values"]["observed"]["mean"] = -0.15
-    assert ("not shown to need the order" in corpus_sentences.headline(results)) == (value < -0.1)
+    assert ("not shown to rest on which words" in corpus_sentences.headline(results)) == (
+        value < -0.1
+    )
     results.without_order["values"]["observed"]["mean"] = 0
     results.sensitivity = sensitivity[:1]
     assert ("too few other settings" in corpus_sentences.headline(results)) == (value < -0.1)

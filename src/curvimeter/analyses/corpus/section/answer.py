@@ -75,7 +75,7 @@ def _how_it_holds(weighed: Weighed, results: CorpusResults) -> str:
     if weighed.depends_on_order is None:
         return ", but it could not be tested against shuffled text"
     if not weighed.depends_on_order:
-        return ", but that difference is not shown to need the order of the words"
+        return ", but that difference is not shown to rest on which words stand side by side"
     if weighed.rests_on_repeats:
         return ", but it rests on passages that are repeated"
     if weighed.settings.of < LEAST_SETTINGS:
@@ -84,7 +84,8 @@ def _how_it_holds(weighed: Weighed, results: CorpusResults) -> str:
     untried = [name for name, row in others.items() if not row.of]
     shuffled = "nearby words" if "within_documents" in results.controls else "all tokens"
     said = (
-        f". Order matters: with {shuffled} shuffled, that difference goes from "
+        f". That difference rests on which words stand side by side, by grammar or by short "
+        f"topics: with {shuffled} shuffled, it goes from "
         f"{weighed.test['difference']:+.3f} to {weighed.when_shuffled:+.3f}. "
         f"It keeps its sign in {listed(tried)}"
     )

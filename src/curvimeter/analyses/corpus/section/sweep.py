@@ -27,6 +27,7 @@ _NAMES = {
     "gap": "The gap between curvature inside and between communities",
 }
 _AXES = {"mean": "mean κ", "share_positive": "share of edges with κ > 0", "gap": "the gap"}
+_EXPLAINED = "needs no word order", "rests on repeats"
 _NUMBERS = "value", "low", "high", "null", "null_low", "null_high", "shuffled_low", "shuffled_high"
 
 
@@ -173,18 +174,21 @@ def _finding(sweep: Sweep) -> str:
     settings, agreements = distinct(sweep.settings), agreement(sweep.settings)
     if set(agreements.values()) == {"untested"}:
         return "It cannot be tested: the settings give fewer than two graphs with a usable null."
-    said = ["No difference from chance holds at every setting."]
+    said = ["No difference passes every control at every setting."]
     if holding := list(agreements.values()).count("holds"):
         said = [f"Yes, in {holding} of {len(agreements)} respects."]
     elif set(agreements.values()) <= {"in none", "untested"}:
-        said = ["At no setting is the graph shown to be curved beyond chance."]
+        said = ["At no setting does a difference from chance pass every control."]
     for statistic, agreed in agreements.items():
         counts = Counter(verdicts(setting)[statistic] for setting in settings)
         sides = listed([f"{side} at {counts[side]}" for side in SIDES if counts[side]])
+        subject = f"{_NAMES[statistic]} passes every control and is"
         if agreed == "holds":
-            said.append(f"{_NAMES[statistic]} is {sides} settings, which are all that were tested.")
+            said.append(f"{subject} {sides} settings, which are all that were tested.")
         elif agreed in ("turns round", "in some"):
-            said.append(f"{_NAMES[statistic]} is {sides} of {len(settings)} settings.")
+            said.append(f"{subject} {sides} of {len(settings)} settings.")
+    if any(verdict in _EXPLAINED for each in settings for verdict in verdicts(each).values()):
+        said.append("Other differences from the null may come from word counts or repeats alone.")
     if spare := len(sweep.settings) - len(settings):
         said.append(f"Not counted: {spare} with no edges, or with the result of another.")
     return " ".join(said)

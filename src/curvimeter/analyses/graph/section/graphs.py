@@ -87,7 +87,10 @@ class GraphSection(Section):
             moved = graph.edges - graph.fixed_edges
             said += f" Only {moved:,} of {graph.edges:,} edges lie among cycles, and were rewired."
         if test["different"]:
-            return f"{said} That shows structure, such as communities, and no particular shape."
+            return (
+                f"{said} That shows no particular shape. It may come from the network, or from how "
+                "the graph was collected, such as by a crawl."
+            )
         return f"{said} Structure that leaves the mean as it is would go unseen."
 
     @property

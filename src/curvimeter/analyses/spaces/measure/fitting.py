@@ -94,8 +94,12 @@ def curvature_interval(target: Target, space: Space, fit: Fit, seed: int) -> tup
 
 
 def _closely(fit: Fit) -> Rounds:
-    """For a curvature that is reported. Data that nearly fits has a sharp one, worth more steps."""
-    return ((0.1, 2e-5 if fit.distortion < 0.02 else 2e-4),)
+    """For a curvature that is reported. Data that nearly fits has a sharp one, worth more steps.
+
+    In many dimensions the points make up for a wrong curvature, so it settles more slowly still.
+    """
+    dimension = max(fit.layout.points.shape[1], 2)
+    return ((0.1, 4e-5 / dimension if fit.distortion < 0.02 else 2e-4),)
 
 
 def _or_flat(curved: Fit, flat: Fit) -> Fit:

@@ -108,7 +108,8 @@ def _what_the_nulls_show(curvature: Curvature) -> list[str]:
         elif share <= 0:
             remains = "it changes sign"
         sentence = f"{remains} when the probabilities are shuffled among the words"
-        reflects = ", so it mostly reflects how confident the model is" if share >= 0.5 else ""
+        least, _ = dealt["share"]["interval"] or (0, 0)
+        reflects = ", so it mostly reflects how confident the model is" if least >= 0.5 else ""
         said.append(f"{sentence[0].upper()}{sentence[1:]}{reflects}.")
     if untrained := nulls.get("untrained"):
         if not _is_tested(untrained):
