@@ -69,7 +69,7 @@ def speed() -> None:
         seconds, reached = best_time(ours)
         print(f"curvimeter: {reached:.4f} in {seconds:.2f} s")
 
-        tangent = torch.tensor(start.points, requires_grad=True)
+        tangent = torch.tensor(start.points + 1e-6, requires_grad=True)  # one is at the origin
         log_radius = torch.zeros((), dtype=torch.float64, requires_grad=True)
         optimizer = torch.optim.LBFGS(
             [tangent, log_radius],

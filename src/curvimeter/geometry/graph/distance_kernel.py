@@ -16,7 +16,6 @@ from curvimeter.geometry.graph.lanes import (
     below,
     lesser,
     load,
-    lowest_bit,
     spread,
     store,
     where_below,
@@ -113,7 +112,7 @@ def _push(arcs: Arcs, search: Search, node: int) -> None:
             way, limit = ways[half] + length, lesser(known, limits[half])
             store(best, other * LANES + half * WIDTH, where_below(way, limit, way, known))
             changed |= below(way, limit)
-        search.flags[WAITING, unsigned(other)] |= changed != 0
+        search.flags[WAITING, unsigned(other)] |= changed
 
 
 @inlined
@@ -121,14 +120,13 @@ def _sweep(arcs: Arcs, search: Search) -> bool:
     """Push from every waiting node, from the largest degree. False if none was waiting."""
     busy = False
     for word in range(search.words.shape[1] - 1, -1, -1):
-        waiting = np.int64(search.words[WAITING, unsigned(word)])
-        if waiting:
+        while search.words[WAITING, unsigned(word)]:  # any of these eight nodes
             busy = True
-            search.words[WAITING, unsigned(word)] = 0
-            search.words[REACHED, unsigned(word)] = 1
-        while waiting:
-            _push(arcs, search, 8 * word + (lowest_bit(waiting) >> 3))
-            waiting &= waiting - 1
+            for node in range(8 * word + 7, 8 * word - 1, -1):
+                if search.flags[WAITING, unsigned(node)]:
+                    search.flags[WAITING, unsigned(node)] = 0
+                    search.flags[REACHED, unsigned(node)] = 1
+                    _push(arcs, search, node)
     return busy
 
 
