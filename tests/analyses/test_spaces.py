@@ -196,6 +196,7 @@ def test_a_column_with_units_is_not_dropped_from_a_table_of_distances(tmp_path):
     table.to_csv(tmp_path / "a.csv", index=False)
     with pytest.raises(InputError, match=r"numbers with a unit in .*town 3"):
         read_vectors(tmp_path / "a.csv")
+    assert read_vectors(tmp_path / "a.csv", label_column="town 3").values.shape == (12, 11)
 
 
 def test_whole_numbers_in_two_columns_are_not_taken_for_points():

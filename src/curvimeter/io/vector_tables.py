@@ -90,9 +90,7 @@ def coordinate_columns(table: Table, label: int | None) -> list[int]:
                 f"{table.place} has numbers among brackets in {table.name_of(place)}. "
                 "Put each list inside double quotes, or leave the brackets out."
             )
-        if all(map(_WITH_A_UNIT.fullmatch, cells)) and any(
-            is_fraction(cell.split()[0]) for cell in cells
-        ):
+        if place != label and _are_measurements_with_a_unit(cells):
             raise InputError(
                 f"{table.place} has numbers with a unit in {table.name_of(place)}. "
                 f"Remove the unit. {_COLUMNS_CURE}"
@@ -112,6 +110,11 @@ def coordinate_columns(table: Table, label: int | None) -> list[int]:
         return _one_family(table, numeric, whole)
     _refuse_whole_numbers_at_the_ends(table, numeric, whole)
     return numeric
+
+
+def _are_measurements_with_a_unit(cells: Sequence[str]) -> bool:
+    has_units = all(map(_WITH_A_UNIT.fullmatch, cells))
+    return has_units and any(is_fraction(cell.split()[0]) for cell in cells)
 
 
 def _refuse_whole_numbers_at_the_ends(table: Table, numeric: list[int], whole: set[int]) -> None:
