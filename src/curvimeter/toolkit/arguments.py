@@ -119,6 +119,12 @@ def checked(schema: type[Schema], seed: int, **settings: object) -> Schema:
     return validate(schema, with_plain_values(settings) | {"seed": whole_number("seed", seed, 0)})
 
 
+def check_several(named: object, what: str) -> None:
+    """Refuse all but a mapping of two or more, whose names stay apart when written as text."""
+    if not isinstance(named, Mapping) or len(set(map(str, named))) < max(len(named), 2):
+        raise InputError(f"there is nothing to compare. Give a dict of two or more {what}.")
+
+
 def call_text(function: str, **keywords: object) -> str:
     """How a page names the call that made it."""
     given = (f"{name}={value!r}" for name, value in with_plain_values(keywords).items())

@@ -128,8 +128,7 @@ def compare_corpora(
     number of tokens of the smallest, and each difference has a 95% interval from half samples.
     `tokenizer` is one for all, or a map with one for each name.
     """
-    if not isinstance(corpora, Mapping) or len(set(map(str, corpora))) < max(len(corpora), 2):
-        raise InputError("there is nothing to compare. Give a dict of two or more names and texts.")
+    arguments.check_several(corpora, "names and texts")
     with worded(_WORDING), threadpool_limits(1):
         params = _checked(max_tokens, min_count, seed)
         replicator = Replicator(params, thread_count(threads))

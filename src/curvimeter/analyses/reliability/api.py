@@ -18,7 +18,7 @@ from curvimeter.io.predictions.pairing import Cases
 from curvimeter.stats.bootstrap import Estimate
 from curvimeter.stats.calibration import BINS
 from curvimeter.stats.forecasts import forecasts_of
-from curvimeter.toolkit.arguments import call_text
+from curvimeter.toolkit.arguments import call_text, check_several
 from curvimeter.toolkit.one_shot import ENTRY
 from curvimeter.toolkit.result import Origin, Result, record_files
 
@@ -99,9 +99,7 @@ def compare_calibration(
     ['fair']
     """
     seed, bins = whole_number("seed", seed, 0), whole_number("bins", bins, 1)
-    names = set(map(str, predictors)) if isinstance(predictors, Mapping) else set()
-    if len(names) < 2 or len(names) < len(predictors):
-        raise InputError("there is nothing to compare. Give a dict of two or more predictors.")
+    check_several(predictors, "predictors")
     limits.check_compared(len(predictors), "predictors")
     named: dict[str, Cases] = {}
     for name, pair in predictors.items():

@@ -31,12 +31,12 @@ class Spaces(VectorSource):
 
     @property
     def _implied_kinds(self) -> set[str]:
-        kinds = {self.kind} if self.kind else set[str]()
+        kinds: set[str] = {self.kind} if self.kind else set()
         if self.length or self.unweighted:
             kinds |= {"graph"}
         if self.model or self.array or self.columns or self.metric:
             kinds |= {"vectors"}
-        return set(kinds)
+        return kinds
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

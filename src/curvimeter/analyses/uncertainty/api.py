@@ -174,8 +174,7 @@ def compare_uncertainty(
     from curvimeter.analyses.uncertainty.measure.states import measure_states
     from curvimeter.toolkit.models import check_models, using_model
 
-    if not isinstance(models, Mapping) or len(set(map(str, models))) < max(len(models), 2):
-        raise InputError("there is nothing to compare. Give a dict of two or more named models.")
+    arguments.check_several(models, "named models")
     limits.check_compared(len(models), "models")
     tokenizers: Mapping[str, Any] = (
         tokenizer if isinstance(tokenizer, Mapping) else dict.fromkeys(models, tokenizer)

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from curvimeter.analyses.corpus.records.growth import ON_THE_CURVE
 from curvimeter.analyses.corpus.records.sweep import AtASetting, Sweep
 from curvimeter.analyses.corpus.section.sweep_verdicts import SIDES, agreement, distinct, verdicts
+from curvimeter.analyses.corpus.section.weighing import NEEDS_NO_ORDER, RESTS_ON_REPEATS
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report import terms
 from curvimeter.report.section import KeyResults, Plot, Section
@@ -27,7 +28,6 @@ _NAMES = {
     "gap": "The gap between curvature inside and between communities",
 }
 _AXES = {"mean": "mean κ", "share_positive": "share of edges with κ > 0", "gap": "the gap"}
-_EXPLAINED = "needs no word order", "rests on repeats"
 _NUMBERS = "value", "low", "high", "null", "null_low", "null_high", "shuffled_low", "shuffled_high"
 
 
@@ -187,7 +187,8 @@ def _finding(sweep: Sweep) -> str:
             said.append(f"{subject} {sides} settings, which are all that were tested.")
         elif agreed in ("turns round", "in some"):
             said.append(f"{subject} {sides} of {len(settings)} settings.")
-    if any(verdict in _EXPLAINED for each in settings for verdict in verdicts(each).values()):
+    given = {verdict for setting in settings for verdict in verdicts(setting).values()}
+    if given & {NEEDS_NO_ORDER, RESTS_ON_REPEATS}:
         said.append("Other differences from the null may come from word counts or repeats alone.")
     if spare := len(sweep.settings) - len(settings):
         said.append(f"Not counted: {spare} with no edges, or with the result of another.")

@@ -17,6 +17,7 @@ from curvimeter.stats.nulls import RankTest, RankTests, holm
 LEAST_EDGES = 500  # in a smaller graph, one rewiring is too noisy to give a sign
 LEAST_SETTINGS = 2
 UNTESTED = "cannot be tested"
+NEEDS_NO_ORDER, RESTS_ON_REPEATS = "needs no word order", "rests on repeats"
 
 
 class Reversals(NamedTuple):
@@ -49,9 +50,9 @@ class Weighed(NamedTuple):
         if self.depends_on_order is None:
             return UNTESTED
         if not self.depends_on_order:
-            return "needs no word order"
+            return NEEDS_NO_ORDER
         if self.rests_on_repeats:
-            return "rests on repeats"
+            return RESTS_ON_REPEATS
         return "above the null" if self.test["difference"] > 0 else "below the null"
 
     @property

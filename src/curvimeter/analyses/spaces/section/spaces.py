@@ -112,10 +112,8 @@ class SpacesSection(Section):
             values = np.array(fitted.distortions[space], float)
             axes.plot(dimensions, values, marker=marker, color=colour, mfc="none", label=name)
         for space in (FLAT, choosing.tested_space(fitted)) if null else ():
-            (colour, marker), of_the_null = (
-                _LOOKS[space],
-                fitted.nulls[str(null)]["distortions"][space],
-            )
+            colour, marker = _LOOKS[space]
+            of_the_null = fitted.nulls[str(null)]["distortions"][space]
             label = f"{words.SPACES[space]}, on the null"
             axes.plot(
                 dimensions,
