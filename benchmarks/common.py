@@ -19,7 +19,11 @@ PEERS = {
 
 class Usage(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_mb: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} CPU s, {self.peak_mb:,.0f} MB"
 
 
 def data_file(name: str) -> Path:
@@ -62,7 +66,8 @@ def run_measured(command: Sequence[object], folder: Path | None = None) -> Usage
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(output.decode())
-    return Usage(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    seconds = time.perf_counter() - start
+    return Usage(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def new_study(folder: Path, preset: str = "default", **changes: Any) -> Path:

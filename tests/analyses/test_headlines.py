@@ -16,7 +16,6 @@ import curvimeter
 from curvimeter.analyses.corpus.records.differences import Differences
 from curvimeter.analyses.corpus.section.family import differing
 from curvimeter.analyses.corpus.section.weighing import weigh
-from curvimeter.analyses.uncertainty.measure.planes import by_leading_directions
 from curvimeter.analyses.uncertainty.measure.verdict import judge
 from curvimeter.analyses.vectors.trials import clouds
 from curvimeter.geometry.riemann.softmax.family import Family
@@ -188,10 +187,21 @@ def test_leading_planes_lie_among_the_fisher_metrics_top_eigenvectors():
     family = Family.of(weight, None, 1)
     (probability,) = family.probabilities(stream.normal(size=(1, 9)) / 15)
     metric = np.cov(weight, rowvar=False, aweights=probability, ddof=0)
-    three, nine = leading_planes(family, probability, [3, 9], 2000, stream).reshape(2, -1, 9)
+    three, nine = leading_planes(np.linalg.cholesky(metric), [3, 9], 2000, stream).reshape(2, -1, 9)
     assert np.abs(three @ np.linalg.eigh(metric)[1][:, :-3]).max() < 1e-8
     whitened = nine @ np.linalg.cholesky(metric)
     assert np.cov(whitened.T) / whitened.var() == pytest.approx(np.eye(9), abs=0.1)
+
+
+def by_leading_directions(family, hidden, seed, dealt=False):
+    states = hidden[:, -1]
+
+    def as_they_are(batch):
+        return family.probabilities(states[batch])
+
+    chances = family.dealt(states, np.random.default_rng(seed)) if dealt else as_they_are
+    table = family.curvature(chances, len(states), {}, seed, leading_at=range(len(states)))
+    return table.filter(like="leading")
 
 
 def test_leading_directions_have_a_null_that_keeps_each_states_probabilities():

@@ -3,6 +3,8 @@
 `hidden` is `[states, 3, d]`: each state, after the two before it.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
@@ -18,7 +20,12 @@ _EQUAL_ENTROPY = 3.0  # nats
 
 
 def measure(
-    family: Family, hidden: np.ndarray, seed: int, label: str, units: np.ndarray | None = None
+    family: Family,
+    hidden: np.ndarray,
+    seed: int,
+    label: str,
+    units: np.ndarray | None = None,
+    leading_at: Collection[int] = (),
 ) -> pd.DataFrame:
     """Each state's prediction and curvature. `tail` is the mass beyond its top r + 1 tokens.
 
@@ -29,7 +36,7 @@ def measure(
         return family.probabilities(hidden[chosen, -1])
 
     summaries = _summaries(family, probabilities, hidden)
-    return summaries.join(curvature(family, probabilities, hidden, seed, label, units))
+    return summaries.join(curvature(family, probabilities, hidden, seed, label, units, leading_at))
 
 
 def equal_entropy(family: Family) -> float:
@@ -96,12 +103,13 @@ def curvature(
     seed: int,
     label: str,
     units: np.ndarray | None = None,
+    leading_at: Collection[int] = (),
 ) -> pd.DataFrame:
     """Over all planes, and in that of the state's last two steps, which knows no later token."""
     planes = {"along_text": np.diff(hidden, axis=1)}
     if units is not None:
         planes[f"{UNRELATED}_along_text"] = unrelated_steps(hidden, units, seed)
-    table = family.curvature(probabilities, len(hidden), planes, seed, label)
+    table = family.curvature(probabilities, len(hidden), planes, seed, label, leading_at)
     return table.drop(columns=f"{UNRELATED}_along_text_error", errors="ignore")
 
 
@@ -116,7 +124,7 @@ def perplexity(family: Family, hidden: np.ndarray, next_ids: np.ndarray) -> floa
 
 def dealt(family: Family, hidden: np.ndarray, stream: np.random.Generator) -> Probabilities:
     """Each state's own probabilities, given to the rows in a random order."""
-    return lambda chosen: stream.permuted(family.probabilities(hidden[chosen, -1]), axis=1)
+    return family.dealt(hidden[:, -1], stream)
 
 
 def sharpened(family: Family, hidden: np.ndarray, entropy: np.ndarray) -> Probabilities:

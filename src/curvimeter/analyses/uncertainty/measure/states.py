@@ -6,9 +6,13 @@ import pandas as pd
 from curvimeter.analyses.uncertainty.measure import curvature
 from curvimeter.analyses.uncertainty.measure.places import Places
 from curvimeter.analyses.uncertainty.measure.plan import Plan, choose_places
-from curvimeter.analyses.uncertainty.measure.planes import by_leading_directions
 from curvimeter.analyses.uncertainty.measure.typos import with_a_typo
-from curvimeter.analyses.uncertainty.records.states import DIRECTIONS, IN_DOMAIN, SoftmaxRun
+from curvimeter.analyses.uncertainty.records.states import (
+    DIRECTIONS,
+    IN_DOMAIN,
+    LEADING,
+    SoftmaxRun,
+)
 from curvimeter.analyses.uncertainty.records.tables import Tables
 from curvimeter.geometry.riemann.softmax.family import Family
 from curvimeter.models.backbones.backbone import Backbone
@@ -37,11 +41,16 @@ def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables,
             )
     del backbone  # its memory is needed for the nulls
 
+    chosen = np.sort(stream.permutation(len(hidden["text"]))[: plan.null_states])
+    with_leading = "dealt" in plan.nulls and plan.claims
     tables = {}
     for name, places in sets.items():
         table = places.described(model.tokenizer)
         units = table.unit.to_numpy() if name == "text" and plan.nulls else None
-        table = table.join(curvature.measure(family, hidden[name], plan.seed, name, units))
+        leading_at = set(chosen) if name == "text" and with_leading else ()
+        table = table.join(
+            curvature.measure(family, hidden[name], plan.seed, name, units, leading_at)
+        )
         if name.startswith(IN_DOMAIN) or (name == "text" and plan.tempered):
             table = table.join(curvature.at_equal_entropy(family, hidden[name], plan.seed, name))
         if name == "text":
@@ -56,19 +65,14 @@ def measure_states(model: GivenModel, plan: Plan, threads: int) -> tuple[Tables,
     if plan.claims:
         states["flips"] = flips
 
-    chosen = np.sort(stream.permutation(len(states))[: plan.null_states])
-    if "dealt" in plan.nulls and plan.claims:
-        leading = by_leading_directions(family, hidden["text"][chosen], plan.seed)
-        dealt = by_leading_directions(family, hidden["text"][chosen], plan.seed, dealt=True)
-        states = states.join(leading.join(dealt.add_prefix("dealt_")).set_axis(chosen))
     nulls = _nulls_of_the_output_layer(family, hidden["text"][chosen], plan, stream)
     del family
     if "untrained" in plan.nulls:
         places, entropy = sets["text"].only(chosen), states.entropy[chosen].to_numpy()
         nulls["untrained"] = _untrained_null(model, places, entropy, plan.seed, threads)
     for null, table in nulls.items():
-        for direction in DIRECTIONS:
-            states.loc[chosen, f"{null}_{direction}"] = table[direction].to_numpy()
+        for column in *DIRECTIONS, *table.filter(regex=f"^{LEADING}"):
+            states.loc[chosen, f"{null}_{column}"] = table[column].to_numpy()
     return Tables.with_text_apart(states, others), run
 
 
@@ -85,7 +89,10 @@ def _nulls_of_the_output_layer(
     nulls = {}
     if "dealt" in plan.nulls:
         dealt = curvature.dealt(family, hidden, stream)
-        nulls["dealt"] = curvature.curvature(family, dealt, hidden, plan.seed, "dealt")
+        leading_at = range(len(hidden)) if plan.claims else ()
+        nulls["dealt"] = curvature.curvature(
+            family, dealt, hidden, plan.seed, "dealt", leading_at=leading_at
+        )
     if "gaussian" in plan.nulls:
         kept = family.probabilities(hidden[:, -1]).astype(np.float32)
         nulls["gaussian"] = curvature.curvature(

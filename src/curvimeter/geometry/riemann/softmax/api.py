@@ -57,10 +57,8 @@ def softmax_curvature(
     table = family.curvature(probabilities, len(states), directions, seed)
     if not null:
         return table
-    stream = np.random.default_rng(seed)
-    dealt = family.curvature(
-        lambda batch: stream.permuted(probabilities(batch), axis=1), len(states), directions, seed
-    )
+    at_random = family.dealt(states, np.random.default_rng(seed))
+    dealt = family.curvature(at_random, len(states), directions, seed)
     batches = blocks(len(states), STATES_AT_ONCE)
     table["entropy"] = np.concatenate([entr(probabilities(batch)).sum(axis=1) for batch in batches])
     return table.join(dealt.filter(["sectional", "plane"]).add_prefix("dealt_"))

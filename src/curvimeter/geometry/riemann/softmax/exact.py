@@ -1,5 +1,7 @@
 """The sum over a whole small vocabulary."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import qr
 
@@ -9,6 +11,9 @@ ROWS_AT_ONCE = 1024
 PARALLEL = 1e-7  # the sine below which two directions span no plane
 _SMALLEST = 1e-200  # so that a product of two roots is still a number
 _EPSILON = np.finfo(float).eps
+# Gives the planes `[k, 2, r]` to be measured at a state. They may depend on its metric, so it gets
+# a function that gives a matrix R with RRᵀ in proportion to that.
+PlanesUnder = Callable[[Callable[[], np.ndarray]], np.ndarray]
 
 
 def orthonormal(pairs: np.ndarray) -> np.ndarray:
@@ -20,21 +25,25 @@ def orthonormal(pairs: np.ndarray) -> np.ndarray:
 
 @np.errstate(all="ignore")  # what overflows is flagged by its rounding
 def exact_sum(
-    rows: np.ndarray, probability: np.ndarray, planes: np.ndarray, stream: np.random.Generator
+    rows: np.ndarray,
+    probability: np.ndarray,
+    planes_under: PlanesUnder,
+    stream: np.random.Generator,
 ) -> np.ndarray:
-    """K, an error of 0 and K's rounding: a row for all planes, and one for each of `planes`.
+    """K, an error of 0 and K's rounding: a row for all planes, and one for each chosen plane.
 
     The sum runs in three sets of coordinates, whose disagreement shows rounding.
     """
     rank = rows.shape[1]
-    estimates = np.full((1 + len(planes), 3), np.nan)
     order = np.argsort(-probability)  # heavy rows first keeps QR accurate in each row
     order = order[probability[order] > _SMALLEST]
     if len(order) <= rank:
-        return estimates
+        return np.full((1, 3), np.nan)
     root = np.sqrt(probability[order])
     offsets = rows[order] - rows[order[0]]  # from the likeliest, which a certain mean equals
     weighted = root[:, None] * (offsets - probability[order] @ offsets)
+    planes = planes_under(lambda: weighted.T)
+    estimates = np.empty((1 + len(planes), 3))
     turns = np.linalg.qr(stream.standard_normal((3, rank, rank))).Q
     bases = [qr(weighted @ turn, mode="economic", pivoting=True)[0] for turn in turns]
     sums = [_scalar(basis, root) for basis in bases]

@@ -1,193 +1,206 @@
 """An estimate from the likeliest tokens, a sample of the rest, and random planes.
 
-It is a jackknife over groups of the sampled tail, each with planes of its own. That removes the
-leading bias of inverting a sampled metric, and its spread holds both errors.
+Inverting a sampled metric biases K, and half the sample has twice the bias. So a few planes are
+also measured on each half, and the difference is taken off. The sample's error comes from each
+token's influence on K, and that of the random planes from their spread.
 """
 
-from itertools import chain
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from curvimeter.geometry.riemann.softmax.algebra import Algebra, Array
-from curvimeter.geometry.riemann.softmax.exact import orthonormal
+from curvimeter.geometry.riemann.softmax.exact import PlanesUnder, orthonormal
+from curvimeter.geometry.riemann.softmax.sampling import ROWS_A_DIMENSION, Sample, draw_tokens
 from curvimeter.threads import run_threaded
 
-ROWS_A_DIMENSION, MIN_ROWS, GROUPS, PLANES_A_GROUP = 12, 4096, 8, 4
-# The likeliest tokens span many orders of magnitude. Those after the first LEADING, and within
-# FLOAT32_RANGE of the probability that resolves the last dimension, can be held in float32.
-LEADING, FLOAT32_RANGE = 16, 300
+MIN_ROWS = 4096
+PLANES, PROBES = 24, 4  # random ones in all, and those that the halves measure too
 # The trace of all tokens, and the mean diagonal of those in float32, over the smallest pivot.
 MAX_CONDITION, MAX_IN_FLOAT32 = 1e13, 3e3
-_GROW = GROUPS / (GROUPS - 1)
+# By part of the sample: its weight in the whole, in the first half and in the second.
+_WEIGHTS = np.array([[1, 1, 1], [1, 1, 1], [1, 2, 0], [1, 0, 2]])
 
 
-class _Sample(NamedTuple):
-    """The leading tokens, the other certain ones, and then each group of the drawn ones."""
+class State(NamedTuple):
+    probability: np.ndarray  # [V]
+    steps: np.ndarray  # [directions, V]: the change of each logit along its given planes
+    planes_under: PlanesUnder
+    stream: np.random.Generator
 
-    parts: list[np.ndarray]
-    root: np.ndarray  # of each token's weight, in the same order
-    unit: float  # the probability of weight 1, which keeps float32 within its range
+
+class _Planes(NamedTuple):
+    """Planes that are orthonormal under one metric, and what was summed on them."""
+
+    factor: Array  # of that metric
+    projections: list[Array]  # by part of the sample, `[tokens, 2, planes]`
+    thirds: np.ndarray  # `[3, planes, rank]`: T(u, v), T(u, u) and T(v, v), whitened
+
+    @property
+    def curvature(self) -> np.ndarray:
+        uv, uu, vv = self.thirds
+        return np.asarray((uv**2 - uu * vv).sum(axis=1) / 4)
 
 
 def sampled_sums(
     algebra: Algebra,
     rows: Array,
-    probabilities: np.ndarray,
-    planes: np.ndarray,
-    streams: list[np.random.Generator],
+    squared_lengths: np.ndarray,
+    states: Sequence[State],
     threads: int,
 ) -> list[np.ndarray]:
     """For each state: K, its error and its rounding, for all planes and then its chosen ones."""
     xp, put = algebra.xp, algebra.put
-    states = range(len(streams))
-    samples = run_threaded(
-        lambda state: _sample(probabilities[state], rows.shape[1], streams[state]), states, threads
-    )
-    light = probabilities.astype(np.float32)
-    for state, sample in enumerate(samples):
-        light[state, sample.parts[0]] = 0
+    rank = rows.shape[1]
+    count = max(int(ROWS_A_DIMENSION * rank), MIN_ROWS)
+
+    def sample_of(state: State) -> Sample:
+        probability, steps, _, stream = state
+        return draw_tokens(probability, squared_lengths, steps, rank, count, stream)
+
+    samples = run_threaded(sample_of, states, threads)
+    light = np.array([state.probability for state in states], np.float32)
+    for probability, sample in zip(light, samples, strict=True):
+        probability[sample.parts[0]] = 0
     light_sums = put(put(light) @ rows, xp.float64)
 
     @np.errstate(all="ignore")  # what overflows is flagged by its rounding
-    def estimate(state: int) -> np.ndarray:
-        sample = samples[state]
-        first, *others = sample.parts
+    def estimate(place: int) -> np.ndarray:
+        state, sample = states[place], samples[place]
+        first = sample.parts[0]
         # The mean is held as an offset from the likeliest row, which a certain prediction's equals.
         likeliest = put(rows[first[0]], xp.float64)
         leading = put(rows[put(first)], xp.float64) - likeliest
-        offset = put(probabilities[state, first]) @ leading
-        offset += light_sums[state] - likeliest * float(light[state].sum(dtype=float))
-        leading = (leading - offset) * put(sample.root[: len(first), None])
-        roots = np.split(sample.root, np.cumsum(list(map(len, sample.parts)))[:-1])[1:]
-        weighted = [leading]
+        offset = put(state.probability[first]) @ leading
+        offset += light_sums[place] - likeliest * float(light[place].sum(dtype=float))
+        weighted = [(leading - offset) * put(sample.roots[0][:, None])]
         mean = put(likeliest + offset, xp.float32)
-        for tokens, root in zip(others, roots, strict=True):
+        for tokens, root in zip(sample.parts[1:], sample.roots[1:], strict=True):
             part = rows[put(tokens)]
             part -= mean
             part *= put(root[:, None], xp.float32)
             weighted.append(part)
-        return _jackknife(algebra, weighted, sample, planes[state], streams[state])
+        return _estimates(algebra, weighted, sample.roots, state) / sample.unit
 
-    return run_threaded(estimate, states, threads)
-
-
-def weighted_tokens(
-    probability: np.ndarray, rank: int, stream: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """A sample of the tokens, and weights with which it stands for them all."""
-    sample = _sample(probability.clip(1e-300), rank, stream)
-    return np.concatenate(sample.parts), sample.root**2 * sample.unit
+    return run_threaded(estimate, range(len(states)), threads)
 
 
-def _sample(probability: np.ndarray, rank: int, stream: np.random.Generator) -> _Sample:
-    """Draw tokens, each with a chance in proportion to its probability, up to certainty."""
-    order = np.argsort(-probability)
-    count = max(ROWS_A_DIMENSION * rank, MIN_ROWS)
-    ranked = probability[order]
-    chance = np.ones(len(order))
-    certain = min(count, len(order))
-    drawn = order[:0]
-    if count < np.count_nonzero(probability):
-        thresholds = ranked[::-1].cumsum()[::-1][:count] / np.arange(count, 0, -1)
-        certain = max(int((ranked[:count] <= thresholds).argmax()), count // 4)
-        chance[certain:] = np.minimum(ranked[certain:] / thresholds[certain], 1)
-        drawn = certain + np.flatnonzero(stream.random(len(order) - certain) < chance[certain:])
-    unit = ranked[rank]
-    group = stream.integers(GROUPS, size=len(drawn))
-    leading = min(max(LEADING, int((ranked[:rank] > FLOAT32_RANGE * unit).sum())), certain)
-    places = [np.arange(leading), np.arange(leading, certain)]
-    places += [drawn[group == number] for number in range(GROUPS)]
-    kept = np.concatenate(places)
-    with np.errstate(all="ignore"):
-        root = np.sqrt(ranked[kept] / chance[kept] / unit)
-    return _Sample([order[part] for part in places], root, unit)
-
-
-def _jackknife(
-    algebra: Algebra,
-    weighted: list[Array],
-    sample: _Sample,
-    chosen: np.ndarray,
-    stream: np.random.Generator,
+def _estimates(
+    algebra: Algebra, weighted: list[Array], roots: list[np.ndarray], state: State
 ) -> np.ndarray:
-    """K, its error and its rounding: a row for all planes, and one for each `chosen` plane.
+    """K, its error and its rounding: a row for all planes, and one for each chosen plane.
 
-    `weighted` holds the centred rows of each part of the sample, times their roots.
+    `weighted` holds the centred rows of each part of the sample, times their `roots`.
     """
-    xp, put, get, solve, _ = algebra
-    rank = weighted[0].shape[1]
-    estimates = np.full((1 + len(chosen), 3), np.nan)
     factored = _factors(algebra, weighted)
     if factored is None:
-        return estimates
+        return np.full((1, 3), np.nan)
     factors, rounding = factored
-    # Planes in whitened coordinates, `[2, planes, rank]`: all of them for the whole sample, and
-    # one group's for the sample without that group. The chosen planes come last in each.
-    pairs = np.linalg.qr(stream.standard_normal((GROUPS, PLANES_A_GROUP, rank, 2))).Q
-    planes = [pairs.reshape(-1, rank, 2), *pairs]
-    if len(chosen):
-        whitened = [orthonormal(get(factor.T @ put(chosen.mT))) for factor in factors]
-        planes = list(map(np.concatenate, zip(planes, whitened, strict=True)))
-    sizes = list(map(len, planes))
-    solved = []
-    for factor, bases in zip(factors, planes, strict=True):
-        columns = put(bases.transpose(1, 2, 0).reshape(rank, -1))
-        solved.append(solve(factor.T, columns, False).reshape(rank, 2, -1))
-    directions = xp.concatenate(solved, axis=2).reshape(rank, -1)
-    left_out = np.repeat(np.arange(-1, GROUPS), sizes)  # by plane: a group, or -1 for none
-    moments = 0
-    start = 0
-    for group, part in enumerate(weighted, -2):  # the two certain parts are in no group
-        u, v = (part @ put(directions, part.dtype)).reshape(-1, 2, len(left_out)).swapaxes(0, 1)
-        kept = np.where((left_out < 0) | (group < 0), 1, _GROW * (left_out != group))
-        root = sample.root[start : start + len(part), None]
-        share = put(kept, part.dtype) / put(root, part.dtype)
-        products = xp.concatenate([u * v * share, u * u * share, v * v * share], axis=1)
-        moments = moments + put(part.T @ products, xp.float64)
-        start += len(part)
-    thirds = np.split(get(moments).reshape(rank, 3, -1), np.cumsum(sizes)[:-1], axis=2)
-    values, bounds = [], []
-    for factor, third in zip(factors, thirds, strict=True):
-        uv, uu, vv = get(solve(factor, put(third.reshape(rank, -1)), True)).T.reshape(3, -1, rank)
-        values.append((uv**2 - uu * vv).sum(axis=1) / (4 * sample.unit))
-        terms = np.sqrt((uu**2).sum(axis=1) * (vv**2).sum(axis=1)) / sample.unit
-        bounds.append(rounding * terms)
-    whole, partial = values[0], np.array(values[1:])
-    random_planes = GROUPS * PLANES_A_GROUP
-    by_group = whole[:random_planes].reshape(GROUPS, -1).mean(axis=1)
-    without_group = partial[:, :PLANES_A_GROUP].mean(axis=1)
-    estimates[0] = _combined(by_group, without_group, bounds[0][:random_planes])
-    for place in range(-len(chosen), 0):
-        estimates[place] = _combined(whole[place], partial[:, place], bounds[0][[place]])
-    return estimates
+    # Random planes are drawn in whitened coordinates, so that they are uniform under each metric.
+    random = np.linalg.qr(state.stream.standard_normal((PLANES, len(factors[0]), 2))).Q
+    chosen = algebra.put(state.planes_under(lambda: algebra.get(factors[0])))
+    bases = [
+        np.concatenate([random[-count:], orthonormal(algebra.get(chosen @ factor).mT)])
+        for factor, count in zip(factors, (PLANES, PROBES, PROBES), strict=True)
+    ]
+    whole, *halves = _summed(algebra, weighted, roots, factors, bases)
+    values, probed = whole.curvature, slice(PLANES - PROBES, None)
+    biases = (halves[0].curvature + halves[1].curvature) / 2 - values[probed]
+    # Not quite twice: a heavy token shrinks its own whitened row, which a third moment has thrice.
+    biases[:PROBES] /= (1 - _mean_leverage(algebra, whole)) ** 3
+    influence = _influence(algebra, weighted, roots, whole, probed)
+    covariance = influence.T @ influence
+    _, uu, vv = np.linalg.norm(whole.thirds, axis=2)
+    bounds = rounding * uu * vv
+    # What the sample does to one random plane alone is part of their spread already.
+    shared = covariance[:PROBES, :PROBES][np.triu_indices(PROBES, 1)].mean().clip(0)
+    variance = _variance_of_mean(values[:PLANES]) + biases[:PROBES].var(ddof=1) / PROBES + shared
+    overall = values[:PLANES].mean() - biases[:PROBES].mean(), variance**0.5, bounds[:PLANES].mean()
+    errors = np.sqrt(np.diag(covariance))[PROBES:]
+    return np.vstack([overall, np.c_[values[PLANES:] - biases[PROBES:], errors, bounds[PLANES:]]])
+
+
+def _mean_leverage(algebra: Algebra, whole: _Planes) -> float:
+    """A halved token's share of the metric along its own row, as the random planes show it."""
+    along = np.concatenate([algebra.get(part[..., :PLANES]) for part in whole.projections[2:]])
+    return float(len(whole.factor) * (along**2).mean()) if len(along) else 0
+
+
+def _variance_of_mean(values: np.ndarray) -> float:
+    """With that of Student's t, since a few values give their own spread loosely."""
+    count = len(values)
+    return float(values.var(ddof=1) / count * (count - 1) / (count - 3))
 
 
 def _factors(algebra: Algebra, weighted: list[Array]) -> tuple[list[Array], float] | None:
-    """The Cholesky factors of the metric, whole and without each group. None if it is singular.
+    """The Cholesky factors of the metric, whole and from each half. None if it is singular.
 
-    Also the share by which rounding may move the inverse. All groups have it alike, so their
-    spread does not show it.
+    Also the share by which rounding may move the inverse.
     """
     xp = algebra.xp
-    leading, fixed, *parts = (part.T @ part for part in weighted)
-    tail = sum(parts)
-    base = leading + fixed
-    metrics = chain([base + tail], (base + _GROW * (tail - part) for part in parts))
+    leading, fixed, first, second = (part.T @ part for part in weighted)
+    in_float32 = xp.diag(fixed) + xp.diag(first) + xp.diag(second)
+    leading += fixed
+    trace = xp.trace(leading)
+    metrics = (leading + tail for tail in (first + second, 2 * first, 2 * second))
     factors = [factor for factor in map(algebra.cholesky, metrics) if factor is not None]
-    if len(factors) <= GROUPS:
+    if len(factors) < 3:
         return None
     pivot = xp.diag(factors[0]).min() ** 2
-    in_float32 = float(xp.diag(fixed + tail).mean() / pivot)
-    if not (xp.trace(base) < MAX_CONDITION * pivot and in_float32 < MAX_IN_FLOAT32):
+    condition = float(in_float32.mean() / pivot)
+    if not (trace < MAX_CONDITION * pivot and condition < MAX_IN_FLOAT32):
         return None
-    return factors, float(np.finfo(np.float32).eps) * max(in_float32, 1)
+    return factors, float(np.finfo(np.float32).eps) * max(condition, 1)
 
 
-def _combined(whole: np.ndarray, partial: np.ndarray, bounds: np.ndarray) -> list[float]:
-    """The jackknife's estimate, its standard error, and the mean bound on its rounding."""
-    values = GROUPS * whole - (GROUPS - 1) * partial
-    # The standard deviation of Student's t, since a few groups give the error itself loosely.
-    widening = np.sqrt((GROUPS - 1) / (GROUPS - 3))
-    error = widening * values.std(ddof=1) / np.sqrt(GROUPS)
-    return [values.mean(), error, bounds.mean()]
+def _summed(
+    algebra: Algebra,
+    weighted: list[Array],
+    roots: list[np.ndarray],
+    factors: list[Array],
+    bases: list[np.ndarray],
+) -> list[_Planes]:
+    """For the whole and for each half, the third moments on its `bases`, `[planes, rank, 2]`.
+
+    The three share each pass over the rows.
+    """
+    xp, put, get, solve, _ = algebra
+    rank, sizes = len(factors[0]), list(map(len, bases))
+    solved = [
+        solve(factor.T, put(pairs.transpose(1, 2, 0).reshape(rank, -1)), False).reshape(rank, 2, -1)
+        for factor, pairs in zip(factors, bases, strict=True)
+    ]
+    directions = xp.concatenate(solved, axis=2).reshape(rank, -1)
+    projections, moments = [], 0
+    for part, root, weights in zip(weighted, roots, _WEIGHTS, strict=True):
+        projections.append((part @ put(directions, part.dtype)).reshape(len(part), 2, sum(sizes)))
+        u, v = projections[-1].swapaxes(0, 1)
+        share = put(weights.repeat(sizes), part.dtype) / put(root[:, None], part.dtype)
+        products = xp.concatenate([u * v * share, u * u * share, v * v * share], axis=1)
+        moments = moments + put(part.T @ products, xp.float64)
+    summed = []
+    for factor, size, end in zip(factors, sizes, np.cumsum(sizes), strict=True):
+        planes = slice(end - size, end)
+        third = xp.reshape(moments, (rank, 3, -1))[..., planes].reshape(rank, -1)
+        thirds = get(solve(factor, third, True)).T.reshape(3, size, rank)
+        summed.append(_Planes(factor, [part[..., planes] for part in projections], thirds))
+    return summed
+
+
+def _influence(
+    algebra: Algebra, weighted: list[Array], roots: list[np.ndarray], whole: _Planes, planes: slice
+) -> np.ndarray:
+    """`[tokens, planes]`: the derivative of K by the log of the weight of each token in a half."""
+    _, put, get, solve, _ = algebra
+    thirds, curvature = whole.thirds[:, planes], whole.curvature[planes]
+    # Each is the linear function of the rows that best fits u·v, u² or v².
+    fits = solve(whole.factor.T, put(thirds.reshape(-1, thirds.shape[2]).T), False)
+    by_half = []
+    for part, root, projections in zip(weighted[2:], roots[2:], whole.projections[2:], strict=True):
+        u, v = get(projections[..., planes]).astype(float).swapaxes(0, 1)
+        uv, uu, vv = np.hsplit(get(part @ put(fits, part.dtype)).astype(float), 3)
+        through_moments = (2 * u * v * uv - u * u * vv - v * v * uu) / root[:, None]
+        through_metric = uu * vv - uv**2
+        by_half.append((through_moments + through_metric) / 4 - curvature * (u * u + v * v))
+    return np.concatenate(by_half)
