@@ -3,7 +3,8 @@
 import numpy as np
 
 from curvimeter.geometry.cloud.points import Points
-from curvimeter.kernels import kernel
+from curvimeter.geometry.compiling import compiled
+from curvimeter.geometry.graph.lanes import WIDTH, greater, least, lesser, load, spread, where_set
 
 SIZE, SAMPLES = 100, 4
 
@@ -19,17 +20,26 @@ def relative_delta(points: Points, stream: np.random.Generator) -> float:
     return float(np.mean(deltas))
 
 
-@kernel(fastmath={"nnan", "nsz"})
 def four_point_delta(distances: np.ndarray) -> float:
     """The largest, over any four points, of half the gap between the two largest pair sums."""
-    gaps = np.zeros(len(distances))  # by the last point, so that the inner loop is a vector one
-    for a in range(len(distances)):
+    return float(_largest_gap(np.pad(distances.astype(float), [(0, 0), (0, WIDTH)])) / 2)
+
+
+@compiled
+def _largest_gap(padded: np.ndarray) -> float:
+    """The last of the four points takes a lane each."""
+    count, step = padded.shape
+    zero = largest = spread(0.0)
+    for a in range(count):
         for b in range(a):
             for c in range(b):
-                ab, ac, bc = distances[a, b], distances[a, c], distances[b, c]
-                from_a, from_b, from_c = distances[a], distances[b], distances[c]
-                for d in range(c):
-                    x, y, z = ab + from_c[d], ac + from_b[d], bc + from_a[d]
-                    low, high = min(x, y), max(x, y)
-                    gaps[d] = max(gaps[d], max(high, z) - max(low, min(high, z)))
-    return float(gaps.max() / 2)
+                ab, ac, bc = spread(padded[a, b]), spread(padded[a, c]), spread(padded[b, c])
+                for d in range(0, c, WIDTH):
+                    x = ab + load(padded, c * step + d)
+                    y = ac + load(padded, b * step + d)
+                    z = bc + load(padded, a * step + d)
+                    low, high = lesser(x, y), greater(x, y)
+                    gap = greater(high, z) - greater(low, lesser(high, z))
+                    before_c = (1 << min(c - d, WIDTH)) - 1
+                    largest = greater(largest, where_set(before_c, gap, zero))
+    return float(-least(zero - largest))

@@ -65,6 +65,11 @@ def matched_noise(like: np.ndarray) -> Sampler:
     return lambda stream: stream.standard_normal(like.shape, np.float32) @ colouring + mean
 
 
+def turned_noise(like: np.ndarray) -> Sampler:
+    """`matched_noise` on its principal axes, which is cheaper and keeps distances and angles."""
+    return _along_axes(like @ np.linalg.eigh(np.atleast_2d(np.cov(like, rowvar=False)))[1])
+
+
 def _along_axes(coordinates: np.ndarray) -> Sampler:
     """Gaussian vectors with the mean and covariance of uncorrelated, principal coordinates."""
     mean = coordinates.mean(0).astype(np.float32)

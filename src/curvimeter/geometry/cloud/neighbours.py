@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curvimeter.geometry.cloud.neighbour_kernel import new_lists, offer_tile
 from curvimeter.geometry.cloud.points import Points, Vectors
 from curvimeter.geometry.graph.structure import Graph, simple_graph
-from curvimeter.kernels import kernel
 from curvimeter.progress import progress
 from curvimeter.threads import blocks, run_threaded
 
-TILE = 512
+TILE = 504  # not a power of two, at which a tile's columns would compete for the cache
 # float32 gives a squared distance to about 1e-3 if it is this share of the point's squared norm.
 _RESOLVED, _DOUBTFUL_SHARE, _NARROW = 3e-4, 0.002, 16
 
@@ -56,60 +56,27 @@ def _search(
         norms = np.zeros(count)
     else:
         norms = np.einsum("ij,ij->i", values, values, dtype=float)
+    # Those on the diagonal come first, since they tell how near a neighbour must be.
+    tiles = [
+        pair for apart in range(len(parts)) for pair in zip(parts, parts[apart:], strict=False)
+    ]
     threads = min(threads, len(parts))
 
     def search_share(thread: int) -> tuple[np.ndarray, np.ndarray]:
-        index, squared = np.full((count, k), count, np.int32), np.full((count, k), np.inf)
-        worst = np.full(count, np.inf)
-        for band, rows in enumerate(parts):
-            for columns in parts[band + (thread + band) % threads :: threads]:
-                if values is None:
-                    products = points.squared(rows, columns) / -2
-                else:
-                    products = values[rows] @ values[columns].T
-                _offer_tile(products, norms, rows.start, columns.start, index, squared, worst)
-            if thread == 0:  # it reports for all
-                bar.update(len(parts) - band)
-        return index, squared
+        lists = new_lists(count, k, TILE)
+        for rows, columns in tiles[thread::threads]:
+            if values is None:
+                products = points.squared(rows, columns) / -2
+            else:
+                products = values[rows] @ values[columns].T
+            offer_tile(products, norms, rows.start, columns.start, lists)
+            bar.update()
+        return lists.points, lists.squared
 
-    with progress(None, "neighbours", total=len(parts) * (len(parts) + 1) // 2) as bar:
+    with progress(None, "neighbours", total=len(tiles)) as bar:
         by_thread = run_threaded(search_share, range(threads), threads)
     index, squared = map(np.hstack, zip(*by_thread, strict=True))
     if threads == 1:
         return index, squared
     order = np.lexsort((index, squared))[:, :k]
     return np.take_along_axis(index, order, 1), np.take_along_axis(squared, order, 1)
-
-
-@kernel()
-def _offer_tile(
-    products: np.ndarray,
-    norms: np.ndarray,
-    top: int,
-    left: int,
-    index: np.ndarray,
-    squared: np.ndarray,
-    worst: np.ndarray,
-) -> None:
-    """Insert each pair of a tile into both points' sorted lists, if it is near enough."""
-    last = index.shape[1] - 1
-    for row in range(top, top + len(products)):
-        row_products = products[row - top]
-        first = max(row + 1, left)
-        for column in range(first, left + len(row_products)):
-            candidate = norms[row] + norms[column] - 2.0 * row_products[column - left]
-            if candidate > worst[row] and candidate > worst[column]:
-                continue
-            for point, other in ((row, column), (column, row)):
-                place = last + 1
-                while place and (
-                    candidate < squared[point, place - 1]
-                    or (candidate == squared[point, place - 1] and other < index[point, place - 1])
-                ):
-                    place -= 1
-                    if place < last:
-                        squared[point, place + 1] = squared[point, place]
-                        index[point, place + 1] = index[point, place]
-                if place <= last:
-                    squared[point, place], index[point, place] = candidate, other
-                    worst[point] = squared[point, last]

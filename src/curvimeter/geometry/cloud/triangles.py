@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from curvimeter.geometry.cloud.neighbours import Neighbours
+from curvimeter.geometry.graph.distance_kernel import Arcs, distances_from
 
 BASES, REACH, MIN_APEXES = 8, 0.15, 5  # a base spans that share of the points, to stay local
 
@@ -15,23 +15,19 @@ def triangle_curvature(neighbours: Neighbours, stream: np.random.Generator) -> f
     Take m on the base bc, and an apex a at height h. To first order in a constant curvature K,
     |am|² exceeds its Euclidean value by K h² |bm| |mc| / 3. K is fitted over all nearby apexes.
     """
-    count, k = neighbours.points.shape
-    lists = neighbours.distance.ravel(), neighbours.points.ravel(), np.arange(count + 1) * k
-    one_way = csr_array(lists, (count, count))
-    graph = one_way.maximum(one_way.T)
-    starts = stream.choice(count, BASES, replace=False)
-    distances, predecessors = dijkstra(graph, indices=starts, return_predecessors=True)
-    curvatures = []
-    for from_b, before in zip(distances, predecessors, strict=True):
+    count = len(neighbours.points)
+    arcs = _both_ways(neighbours)
+    bases = []  # each as the distances from b, and then c and m
+    for from_b in distances_from(arcs, stream.choice(count, BASES, replace=False)):
         end = np.argsort(from_b)[min(int(REACH * count), np.isfinite(from_b).sum() - 1)]
+        if inner := _path_back(arcs, from_b, end)[1:-1]:
+            bases.append((from_b, end, inner[np.abs(from_b[inner] - from_b[end] / 2).argmin()]))
+    from_both = distances_from(arcs, np.array([base[1:] for base in bases], int).ravel())
+    curvatures = []
+    for (from_b, end, middle), (from_c, from_m) in zip(
+        bases, from_both.reshape(-1, 2, count), strict=True
+    ):
         base = from_b[end]
-        path = [end]
-        while before[path[-1]] >= 0:
-            path.append(before[path[-1]])
-        if len(path) < 3:
-            continue
-        middle = min(path[1:-1], key=lambda node: abs(from_b[node] - base / 2))
-        from_c, from_m = dijkstra(graph, indices=[end, middle], limit=2.1 * base)
         apexes = np.maximum(from_b, from_c) <= 1.5 * base
         b, c, m = ((side[apexes] / base) ** 2 for side in (from_b, from_c, from_m))
         share = from_b[middle] / base
@@ -40,3 +36,25 @@ def triangle_curvature(neighbours: Neighbours, stream: np.random.Generator) -> f
         if (lever > 1e-9).sum() >= MIN_APEXES:
             curvatures.append((m - euclidean) @ lever / (lever @ lever))
     return float(np.median(curvatures)) if curvatures else np.nan
+
+
+def _both_ways(neighbours: Neighbours) -> Arcs:
+    count, k = neighbours.points.shape
+    lists = neighbours.distance.ravel(), neighbours.points.ravel(), np.arange(count + 1) * k
+    one_way = csr_array(lists, (count, count))
+    graph = one_way.maximum(one_way.T)
+    ends, nodes = graph.indptr[1:], np.arange(count)
+    members = np.insert(graph.indices, ends, nodes).astype(np.uint32)
+    return Arcs(graph.indptr + np.arange(count + 1), members, np.insert(graph.data, ends, np.inf))
+
+
+def _path_back(arcs: Arcs, distances: np.ndarray, end: int) -> list[int]:
+    """A shortest path, from `end` to the point from which the `distances` are measured."""
+    path = [end]
+    while True:
+        around = slice(*arcs.starts[path[-1] : path[-1] + 2])
+        others = arcs.members[around]
+        before = others[(distances[others] + arcs.lengths[around]).argmin()]
+        if distances[before] >= distances[path[-1]]:
+            return path
+        path.append(int(before))

@@ -190,3 +190,20 @@ def fill_distances(
                 search.words[REACHED, word] = 0
                 for start in range(8 * word * LANES, 8 * (word + 1) * LANES, WIDTH):
                     store(search.best, start, spread(np.inf))
+
+
+@compiled
+def _sweep_until_settled(arcs: Arcs, search: Search) -> None:
+    while _sweep(arcs, search):
+        pass
+
+
+def distances_from(arcs: Arcs, sources: np.ndarray) -> np.ndarray:
+    """`[sources, nodes]`: the shortest ways from up to `LANES` sources. No way gives ∞."""
+    nodes = len(arcs.starts) - 1
+    search = new_search(nodes)
+    best = search.best.reshape(-1, LANES)
+    best[sources, np.arange(len(sources))] = 0
+    search.flags[WAITING, sources] = 1
+    _sweep_until_settled(arcs, search)
+    return best[:nodes, : len(sources)].T.copy()

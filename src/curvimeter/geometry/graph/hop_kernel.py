@@ -6,35 +6,35 @@ of 1, 2 or 3. The least total cost is 3·mass − F₁ − F₂: F₁ is the max
 and F₂ is that flow grown over the pairs that its minimum cut leaves tight (the primal-dual
 method, which here is the decomposition theorem of Kao, Lam, Sung and Ting).
 
-Sets of columns are bitsets, shared by all of one hub's edges. Only nodes whose neighbour list is
-longer than half a bitset keep one, so memory is linear in the edges.
+Most edges are small enough for `table_flow`. Here is Dinic's method for the rest, with a list of
+flows for each column.
 
 With weights, each node also lists itself as a neighbour, and every listed node has its own mass.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from curvimeter.geometry.compiling import compiled, inlined, unsigned
-from curvimeter.geometry.graph.lanes import lowest_bit
+from curvimeter.geometry.graph.hub_view import (
+    NONE,
+    ONE,
+    ZERO,
+    Neighbourhood,
+    Shape,
+    add_adjacent,
+    bit_of,
+    enter_hub,
+    leave_hub,
+    lowest_column,
+    set_near,
+)
 from curvimeter.geometry.graph.masses import TOTAL
+from curvimeter.geometry.graph.table_flow import Table, fits_table, new_table, unmet_in_table
 
-NONE = -1
-ZERO, ONE = np.uint64(0), np.uint64(1)
 ROW_CACHE_WORDS = 2**21
 FEW_NEIGHBOURS = 3
-
-
-class Neighbourhood(NamedTuple):
-    """The graph as one hub sees it. Nodes are numbered by rising degree."""
-
-    starts: np.ndarray
-    neighbours: np.ndarray
-    column: np.ndarray  # by node: its place among the hub's neighbours
-    adjacent: np.ndarray  # by tabled node: columns one hop away
-    near: np.ndarray  # by tabled node: columns within two hops, filled on demand
-    near_hub: np.ndarray  # by node: the hub for which `near` was filled
 
 
 class Network(NamedTuple):
@@ -70,7 +70,7 @@ class Search(NamedTuple):
 
 def workspace(
     starts: np.ndarray, neighbours: np.ndarray, flow_room: int
-) -> tuple[Neighbourhood, Network, Search]:
+) -> tuple[Neighbourhood, Network, Search, Table]:
     """One thread's scratch arrays. Pages that stay untouched cost no memory."""
     nodes, degree = len(starts) - 1, int(starts[-1] - starts[-2]) + 2
     words = degree // 64 + 1
@@ -101,126 +101,9 @@ def workspace(
             seen=bits(), fresh=bits(), layer_start=integers(degree + 1),
             layer_word=integers(degree), layer_bits=bits(degree), path=integers(degree, 3),
         ),
+        new_table(),
     )
     # fmt: on
-
-
-class Shape(NamedTuple):
-    """The sizes that hold for all of one hub's edges."""
-
-    hub: int
-    words: int
-    first_tabled: int
-    row_mask: int  # the row cache holds `row_mask + 1` rows, a power of two
-
-
-@inlined
-def _bit(column: int) -> Any:
-    return ONE << np.uint64(column & 63)
-
-
-@inlined
-def _lowest(word: int, bits: Any) -> int:
-    """The column of the lowest bit that is set in this word of a bitset."""
-    return word * 64 + lowest_bit(bits)
-
-
-@inlined
-def _enter_hub(view: Neighbourhood, net: Network, hub: int) -> Shape:
-    """Number the hub's neighbours as columns, and table the columns next to each large node."""
-    begin, end = view.starts[hub], view.starts[hub + 1]
-    words = (end - begin + 63) // 64
-    low, high = 0, hub
-    while low < high:
-        middle = (low + high) // 2
-        if 2 * (view.starts[middle + 1] - view.starts[middle]) >= words:
-            high = middle
-        else:
-            low = middle + 1
-    slots = 1
-    while 2 * slots * words <= len(net.rows):
-        slots *= 2
-    for column in range(end - begin):
-        node = view.neighbours[unsigned(begin + column)]
-        view.column[node] = column
-        bit = _bit(column)
-        offset = (column >> 6) - low * words
-        for arc in range(view.starts[node + 1] - 1, view.starts[node] - 1, -1):
-            other = np.int64(view.neighbours[unsigned(arc)])
-            if other < low:
-                break
-            view.adjacent[unsigned(other * words + offset)] |= bit
-    return Shape(hub, words, low, slots - 1)
-
-
-@inlined
-def _leave_hub(view: Neighbourhood, shape: Shape) -> None:
-    """Undo `_enter_hub`, by clearing the whole table or only what it wrote, whichever is less."""
-    begin, end = view.starts[shape.hub], view.starts[shape.hub + 1]
-    table = (len(view.column) - shape.first_tabled) * shape.words
-    written = 0
-    for arc in range(begin, end):
-        node = view.neighbours[unsigned(arc)]
-        view.column[node] = NONE
-        written += view.starts[node + 1] - view.starts[node]
-    if table < 8 * written:
-        for word in range(table):
-            view.adjacent[unsigned(word)] = ZERO
-        return
-    for column in range(end - begin):
-        node = view.neighbours[unsigned(begin + column)]
-        for arc in range(view.starts[node], view.starts[node + 1]):
-            row = np.int64(view.neighbours[unsigned(arc)]) - shape.first_tabled
-            if row >= 0:
-                view.adjacent[unsigned(row * shape.words + (column >> 6))] = ZERO
-
-
-@inlined
-def _add_adjacent(view: Neighbourhood, shape: Shape, node: int, out: np.ndarray, to: int) -> None:
-    """Add the columns one hop from `node` to the bitset at `out[to:]`."""
-    if node >= shape.first_tabled:
-        row = (node - shape.first_tabled) * shape.words
-        for word in range(shape.words):
-            out[unsigned(to + word)] |= view.adjacent[unsigned(row + word)]
-    else:
-        for arc in range(view.starts[unsigned(node)], view.starts[unsigned(node + 1)]):
-            column = view.column[view.neighbours[unsigned(arc)]]
-            if column != NONE:
-                out[unsigned(to + (column >> 6))] |= _bit(column)
-
-
-@inlined
-def _set_two_hops(view: Neighbourhood, shape: Shape, node: int, out: np.ndarray, to: int) -> None:
-    """Set the bitset at `out[to:]` to the columns one hop from any neighbour of `node`."""
-    begin, end = view.starts[unsigned(node)], view.starts[unsigned(node + 1)]
-    if shape.words == 1:  # the common case, in a register
-        bits = ZERO
-        for arc in range(begin, end):
-            row = np.int64(view.neighbours[unsigned(arc)]) - shape.first_tabled
-            bits |= view.adjacent[unsigned(row)]
-        out[unsigned(to)] = bits
-        return
-    for word in range(shape.words):
-        out[unsigned(to + word)] = ZERO
-    for arc in range(begin, end):
-        _add_adjacent(view, shape, np.int64(view.neighbours[unsigned(arc)]), out, to)
-
-
-@inlined
-def _set_near(view: Neighbourhood, shape: Shape, node: int, out: np.ndarray, to: int) -> None:
-    """Set the bitset at `out[to:]` to the columns that a walk of two hops from `node` ends on."""
-    if view.column[unsigned(node)] != NONE:  # through the hub, it reaches them all
-        for word in range(shape.words):
-            out[unsigned(to + word)] = ~ZERO
-    elif node < shape.first_tabled:
-        _set_two_hops(view, shape, node, out, to)
-    else:
-        row = (node - shape.first_tabled) * shape.words
-        if view.near_hub[unsigned(node)] != shape.hub:
-            view.near_hub[unsigned(node)] = shape.hub
-            _set_two_hops(view, shape, node, view.near, row)
-        for word in range(shape.words):
-            out[unsigned(to + word)] = view.near[unsigned(row + word)]
 
 
 @inlined
@@ -233,13 +116,13 @@ def _row(view: Neighbourhood, net: Network, shape: Shape, sink: int, second: boo
     net.row_sink[unsigned(slot)] = sink
     node = net.sink_node[unsigned(sink)]
     if second and net.in_cut[unsigned(sink)]:
-        _set_near(view, shape, node, net.rows, row)
+        set_near(view, shape, node, net.rows, row)
         for word in range(shape.words):
             net.rows[unsigned(row + word)] &= ~net.cut[unsigned(word)]
     else:
         for word in range(shape.words):
             net.rows[unsigned(row + word)] = ZERO
-    _add_adjacent(view, shape, node, net.rows, row)
+    add_adjacent(view, shape, node, net.rows, row)
     if second and not net.in_cut[unsigned(sink)]:
         for word in range(shape.words):
             net.rows[unsigned(row + word)] &= ~net.cut[unsigned(word)]
@@ -274,7 +157,7 @@ def _draw(net: Network, column: int, amount: int) -> None:
     """Take `amount` from a column's supply."""
     net.supply[unsigned(column)] -= amount
     if net.supply[unsigned(column)] == 0:
-        net.free[unsigned(column >> 6)] &= ~_bit(column)
+        net.free[unsigned(column >> 6)] &= ~bit_of(column)
 
 
 @inlined
@@ -284,7 +167,7 @@ def _fill_greedily(net: Network, shape: Shape, sink: int, row: int) -> int:
     for word in range(shape.words):
         bits = net.rows[unsigned(row + word)] & net.free[unsigned(word)]
         while bits and left:
-            column = _lowest(word, bits)
+            column = lowest_column(word, bits)
             bits &= bits - ONE
             amount = min(left, net.supply[unsigned(column)])
             left -= amount
@@ -309,7 +192,7 @@ def _fill_through_a_few(view: Neighbourhood, net: Network, shape: Shape, sink: i
     for word in range(shape.words):
         net.rows[unsigned(row + word)] = ZERO
     for arc in range(end - FEW_NEIGHBOURS, end):
-        _add_adjacent(view, shape, np.int64(view.neighbours[unsigned(arc)]), net.rows, row)
+        add_adjacent(view, shape, np.int64(view.neighbours[unsigned(arc)]), net.rows, row)
     for word in range(shape.words):
         net.rows[unsigned(row + word)] &= ~net.cut[unsigned(word)]
     return _fill_greedily(net, shape, sink, row)
@@ -351,7 +234,7 @@ def _build_levels(
                 search.layer_bits[unsigned(entries)] = bits
                 entries += 1
             while bits and not supplied and tail < sinks:
-                flow = net.first_flow[unsigned(_lowest(word, bits))]
+                flow = net.first_flow[unsigned(lowest_column(word, bits))]
                 bits &= bits - ONE
                 while flow != NONE:
                     sink = net.flows[unsigned(flow), 1]
@@ -406,7 +289,7 @@ def _fill_along_levels(
             search.level[unsigned(sink)] = NONE
             depth -= 1
             continue
-        column = _lowest(search.layer_word[unsigned(entry)], bits)
+        column = lowest_column(search.layer_word[unsigned(entry)], bits)
         search.path[unsigned(depth), 1] = column
         if net.supply[unsigned(column)]:
             # Keep room for this path and for a later greedy pass, which never checks.
@@ -422,7 +305,7 @@ def _fill_along_levels(
                 break
             flow = net.flows[unsigned(flow), 0]
         if flow == NONE:
-            search.layer_bits[unsigned(entry)] &= ~_bit(column)
+            search.layer_bits[unsigned(entry)] &= ~bit_of(column)
         else:
             search.path[unsigned(depth), 2] = flow
             depth += 1
@@ -539,6 +422,7 @@ def solve_edges(
     view: Neighbourhood,
     net: Network,
     search: Search,
+    table: Table,
     hubs: np.ndarray,
     others: np.ndarray,
     masses: np.ndarray,
@@ -550,12 +434,12 @@ def solve_edges(
 
     `masses` is empty, or has one for each listed neighbour. Triangles are then not counted.
     """
-    shape = _enter_hub(view, net, hubs[0])
+    shape = enter_hub(view, hubs[0], len(net.rows))
     for edge in range(len(hubs)):
         hub, other = hubs[edge], others[edge]
         if hub != shape.hub:
-            _leave_hub(view, shape)
-            shape = _enter_hub(view, net, hub)
+            leave_hub(view, shape)
+            shape = enter_hub(view, hub, len(net.rows))
         large = view.starts[hub + 1] - view.starts[hub]
         small = view.starts[other + 1] - view.starts[other]
         # From α = 1/(large + 1) up, κ is proportional to 1 − α (Bourne et al.), so that point
@@ -568,7 +452,11 @@ def solve_edges(
             sinks, demand = _set_up_masses(view, net, shape, other, masses)
         else:
             sinks, demand, triangles[edge] = _set_up_edge(view, net, shape, other, give, take, idle)
-        unmet = _unmet_demand(view, net, search, shape, sinks, demand)
+        if fits_table(table, sinks, shape):
+            problem = net.supply, net.active, net.sink_node[:sinks], net.demand
+            unmet = unmet_in_table(view, shape, table, *problem)
+        else:
+            unmet = _unmet_demand(view, net, search, shape, sinks, demand)
         if unmet == NONE:
             return False
         if len(masses):
@@ -577,5 +465,5 @@ def solve_edges(
         cost = take - idle + demand + unmet
         mass = large * give + idle
         kappa[edge] = (mass - cost) / (large * give) * (1 - alpha)
-    _leave_hub(view, shape)
+    leave_hub(view, shape)
     return True

@@ -104,6 +104,14 @@ def lesser(_: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
+def greater(_: Any, first: Any, second: Any) -> Any:
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+    return _LANES(_LANES, _LANES), _emitting(emit)
+
+
+@intrinsic
 def where_below(_: Any, first: Any, second: Any, then: Any, otherwise: Any) -> Any:
     """`np.where(first < second, then, otherwise)`."""
 
