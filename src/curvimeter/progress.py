@@ -7,6 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+LONG = 45  # seconds, from which a command says early how long it will take
 _sole_bars: list[str] = []  # the labels of the open bars that silence all others
 
 
@@ -16,6 +17,18 @@ def progress(items: Iterable[Any] | None, label: str, **options: Any) -> Any:
     delay = float("inf") if _sole_bars else 3
     options = {"delay": delay, "mininterval": interval, "maxinterval": 60, **options}
     return tqdm(items, desc=label, **options)
+
+
+def roughly(seconds: float) -> str:
+    """
+    >>> roughly(20), roughly(200), roughly(20_000)
+    ('under a minute', 'roughly 3 minutes', 'roughly 6 hours')
+    """
+    if seconds < 90:
+        return "under a minute" if seconds < LONG else "roughly a minute"
+    if seconds < 5400:
+        return f"roughly {seconds / 60:,.0f} minutes"
+    return f"roughly {seconds / 3600:,.0f} hours"
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from curvimeter.pipeline import history, receipts
 from curvimeter.pipeline.generated import BENCHMARKS
 from curvimeter.pipeline.jobs import Job
 from curvimeter.pipeline.settings import NamesModel
+from curvimeter.progress import roughly
 
 _PLAN = Path("results/.history/plan")
 _RESTORED = "restored from DVC's cache"
@@ -41,7 +42,7 @@ def describe(running: Sequence[Job], forced: Collection[str], cores: int) -> str
     for why, jobs in by_reason.items():
         if why != _RESTORED:
             computed += jobs
-    cost = f", in {_roughly(_seconds(computed, cores))}" if computed else ""
+    cost = f", in {roughly(_seconds(computed, cores))}" if computed else ""
     noun = "job" if len(computed) == 1 else "jobs"
     lines = [f"Plan: up to {len(computed)} {noun} to compute{cost}."]
     for why, jobs in by_reason.items():
@@ -83,7 +84,7 @@ def _seconds(jobs: Sequence[Job], cores: int) -> float:
     ends: dict[str, float] = {}
     work = 0.0
     for job in jobs:
-        seconds = _last_time(job) or _usual_time(job)
+        seconds = _last_time(job) or usual_time(job)
         work += seconds * min(job.needs.threads, cores)
         start = max((ends.get(earlier.name, 0) for earlier in job.upstream), default=0)
         ends[job.name] = seconds + start
@@ -99,24 +100,13 @@ def _last_time(job: Job) -> float | None:
     return next((float(row["s"]) for row in rows if "s" in row), None)
 
 
-def _usual_time(job: Job) -> float:
+def usual_time(job: Job) -> float:
+    """Its seconds, roughly, from its stage's needs and the size of its models."""
     models = [job.model(name) for _, name in job.settings_of(NamesModel)]
     if not (job.needs.model_seconds and models):
         return job.needs.seconds
     weights = sum(model.weight_bytes() or _USUAL_WEIGHTS for model in models)
     return job.needs.seconds + job.needs.model_seconds * weights / 1e8
-
-
-def _roughly(seconds: float) -> str:
-    """
-    >>> _roughly(20), _roughly(200), _roughly(20_000)
-    ('under a minute', 'roughly 3 minutes', 'roughly 6 hours')
-    """
-    if seconds < 90:
-        return "under a minute" if seconds < 45 else "roughly a minute"
-    if seconds < 5400:
-        return f"roughly {seconds / 60:,.0f} minutes"
-    return f"roughly {seconds / 3600:,.0f} hours"
 
 
 def note_plan(running: Sequence[Job]) -> None:

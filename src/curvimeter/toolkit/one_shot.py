@@ -14,11 +14,13 @@ from curvimeter.io.paths import expanded
 from curvimeter.io.results import Json
 from curvimeter.pipeline import receipts
 from curvimeter.pipeline.jobs import Job, jobs_of
+from curvimeter.pipeline.outlook import usual_time
 from curvimeter.pipeline.ownership import refuse_replacing
 from curvimeter.pipeline.params_file import validate
 from curvimeter.pipeline.runner import run_job
 from curvimeter.pipeline.settings import Data
 from curvimeter.pipeline.stage import Artifact, Axis, Stage, all_stages, file_of
+from curvimeter.progress import LONG, roughly
 from curvimeter.threads import thread_count
 from curvimeter.toolkit import out_folder
 from curvimeter.toolkit.declaring import Topic
@@ -101,6 +103,9 @@ class OneShot:
         hidden = partial(self._located, self.out / out_folder.WORKING)
         working = [replace(job, locate=hidden) for job in jobs]
         out_folder.lend_finished(jobs, working)
+        seconds = sum(usual_time(job) for job in working if not receipts.holds(job))
+        if seconds >= LONG:
+            print(f"this will take {roughly(seconds)}", file=sys.stderr)
         for job in working:
             if not receipts.holds(job):
                 print(f"running {job.stage.name}", file=sys.stderr)

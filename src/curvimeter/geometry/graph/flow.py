@@ -1,5 +1,6 @@
 """Ricci flow (Ni et al. 2019), and the communities that remain when its long edges are cut."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -15,10 +16,11 @@ from curvimeter.geometry.graph.measures import ollivier
 from curvimeter.geometry.graph.pieces import pieces
 from curvimeter.geometry.graph.structure import Graph
 from curvimeter.io.notes import log
-from curvimeter.progress import progress
+from curvimeter.progress import LONG, progress, roughly
 
 FLOOR = 1e-6  # of the mean length
 _TIED = 1e-9
+_LARGE = 500_000  # edges
 
 
 def flow_communities(graph: Graph, lengths: np.ndarray, seed: int) -> np.ndarray:
@@ -50,10 +52,17 @@ def flow(
     # Equal lengths give equal masses, so the first step can use the faster kernel of hops.
     kappa = ollivier(graph, graph.edges, alpha, threads)
     lengths = np.ones(len(graph.edges)) if graph.lengths is None else graph.lengths
-    for _ in progress(range(steps), "flow"):
+    has_warned = False
+    for done in progress(range(1, steps + 1), "flow"):
+        start = time.perf_counter()
         stepped = rescaled(lengths * (1 - step * kappa).clip(FLOOR))
         lengths = rescaled(stepped.clip(FLOOR))
         kappa = ollivier(replace(graph, lengths=lengths), graph.edges, alpha, threads)
+        left = (time.perf_counter() - start) * (steps - done)
+        # The first step may have compiled, unless the graph is too large for that to matter.
+        if left >= LONG and not has_warned and (done > 1 or len(graph.edges) > _LARGE):
+            log.warning(f"the flow's other {steps - done:,} steps will take {roughly(left)}")
+            has_warned = True
     return lengths, kappa
 
 

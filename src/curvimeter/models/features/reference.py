@@ -52,11 +52,13 @@ class Reference(nn.Module):
     def standardised(self, hidden: Tensor) -> Tensor:
         return (hidden - self.hidden_mean) / self.hidden_sd
 
-    def inputs(self, columns: Columns) -> Batch:
+    def inputs(self, columns: Columns, statistics: Tensor | None = None) -> Batch:
         """A head's batch. Only `hidden` carries a gradient back to the backbone."""
+        if statistics is None:
+            statistics = (self._raw_statistics(columns) - self.statistic_mean) / self.statistic_sd
         return {
             "hidden": self.standardised(columns["hidden"]),
-            "statistics": (self._raw_statistics(columns) - self.statistic_mean) / self.statistic_sd,
+            "statistics": statistics,
             "profile": columns["profile"],
             "correct": columns["correct"],
         }

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from curvimeter.models.features import surrogates
 from curvimeter.models.features.reference import ROWS_AT_ONCE, Batch, Reference
-from curvimeter.models.features.store import Features
+from curvimeter.models.features.store import Features, as_columns
 from curvimeter.models.heads.ensemble import fit_together, seeded
 from curvimeter.models.heads.heads import AnchoredHead, Head, LossWeights, build_head
 from curvimeter.threads import blocks
@@ -49,12 +49,19 @@ def locate(head: Head, reference: Reference, features: Features) -> tuple[Tensor
 
 @torch.no_grad()
 def locate_each(
-    heads: Sequence[Head], reference: Reference, features: Features
+    heads: Sequence[Head],
+    reference: Reference,
+    features: Features,
+    statistics: Tensor | None = None,
 ) -> list[tuple[Tensor, Tensor]]:
-    """`locate` for several heads. They share their inputs, which cost more than the heads do."""
+    """`locate` for several heads. They share their inputs, which cost more than the heads do.
+
+    Most of that cost is spared if `statistics` has the features' `Reference.statistics_of`.
+    """
     by_head: list[list[Tensor]] = [[] for _ in heads]
     for rows in blocks(len(features), ROWS_AT_ONCE):
-        inputs = reference.inputs_of(features[rows])
+        known = None if statistics is None else statistics[rows]
+        inputs = reference.inputs(as_columns(features[rows]), known)
         for head, parts in zip(heads, by_head, strict=True):
             parts.append(head.coordinates(inputs))
     located = []
@@ -139,7 +146,9 @@ class Fitter:
         """Outcomes drawn afresh from a fitted diagonal head: as much signal, and no curvature."""
         teacher = self.fit_one("diagonal", generator)
         train, validation = self.splits
-        _, train_chance = locate(teacher, self.reference, train)
+        ((_, train_chance),) = locate_each(
+            [teacher], self.reference, train, self.train["statistics"]
+        )
         _, validation_chance = locate(teacher, self.reference, validation)
 
         def drawn(chance: Tensor) -> Tensor:

@@ -24,7 +24,7 @@ def _needs(params: CorpusParams, name: str) -> Needs:
         needs,
         mem_mb=needs.mem_mb + 2000,
         runtime=120,
-        seconds=25,
+        seconds=18,
         weights=True,
         parts=params.shards or 1,
     )

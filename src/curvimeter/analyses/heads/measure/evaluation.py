@@ -5,6 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
+from torch import Tensor
 
 from curvimeter.analyses.heads.measure import claims
 from curvimeter.analyses.heads.measure.splits import named_under
@@ -17,9 +18,11 @@ from curvimeter.analyses.heads.records.evaluation import (
 from curvimeter.analyses.heads.records.windows import Splits
 from curvimeter.geometry.riemann.curvature import scalar_curvature
 from curvimeter.io.paths import shown
+from curvimeter.models.features.reference import DISTANCE
 from curvimeter.models.features.store import Features
 from curvimeter.models.heads.checkpoints import Checkpoint
-from curvimeter.models.heads.fitting import locate, locate_each
+from curvimeter.models.heads.fitting import locate_each
+from curvimeter.models.heads.heads import AnchoredHead, Head
 from curvimeter.progress import progress
 from curvimeter.stats import bootstrap
 from curvimeter.stats.bootstrap import DocumentBootstrap
@@ -44,8 +47,11 @@ def evaluate_branch(
     splits = {"test": features["test"], **named_under("shifted/", features)}
     for name, split in progress(splits.items(), "evaluating"):
         tokens[name] = per_token(checkpoint, split)
-        baselines = baseline_confidences(checkpoint, features["validation"], split)
-        confidences = {"manifold": tokens[name]["confidence"], **baselines}
+        confidences = {
+            "manifold": tokens[name]["confidence"],
+            **softmax_confidences(features["validation"], split),
+            "mlp": tokens[name].pop("mlp"),
+        }
         scores[name] = evaluate_split(confidences, split, resamples, seed)
     test = tokens.pop("test")
     model = checkpoint.model
@@ -76,16 +82,13 @@ def top_probability(features: Features) -> np.ndarray:
     return np.asarray(features["profile"][:, 0].clip(0, 1), float)
 
 
-def baseline_confidences(
-    checkpoint: Checkpoint, validation: Features, features: Features
-) -> dict[str, np.ndarray]:
+def softmax_confidences(validation: Features, features: Features) -> dict[str, np.ndarray]:
     isotonic = IsotonicRegression(y_min=1e-4, y_max=1 - 1e-4, out_of_bounds="clip")
     isotonic.fit(top_probability(validation), validation["correct"].astype(float))
     return {
         "softmax": top_probability(features),
         "temperature": np.array(features["tempered_confidence"]),
         "isotonic": isotonic.predict(top_probability(features)),
-        "mlp": locate(checkpoint.heads["mlp"][0], checkpoint.reference, features)[1].numpy(),
     }
 
 
@@ -131,11 +134,12 @@ def per_token(checkpoint: Checkpoint, features: Features) -> claims.Scores:
     """A column for each of the head's readings, and of the simple scores that rival them."""
     head, reference = checkpoint.head, checkpoint.reference
     ablated = checkpoint.heads.get("without_distance", [])  # a Fisher head never sees it
-    (points, confidence), *others = locate_each([head, *ablated], reference, features)
-    unit = checkpoint.squared_median_distance
-    curvature = without = scalar_curvature(head.metric, points).numpy() * unit
+    statistics = reference.statistics_of(features)
+    heads = [head, checkpoint.heads["mlp"][0], *ablated]
+    (points, confidence), (_, plain), *others = locate_each(heads, reference, features, statistics)
+    curvature = without = _curvature(head, points) * checkpoint.squared_median_distance
     for other, (its_points, _) in zip(ablated, others, strict=True):
-        without = scalar_curvature(other.metric, its_points).numpy()
+        without = _curvature(other, its_points)
     return {
         **{name: features[name].copy() for name in ("document", "correct", "surprisal", "entropy")},
         **{f"x{axis}": values.copy() for axis, values in enumerate(points.numpy().T, 1)},
@@ -143,8 +147,16 @@ def per_token(checkpoint: Checkpoint, features: Features) -> claims.Scores:
         "softmax_confidence": top_probability(features),
         "curvature": curvature,
         "curvature_without_distance": without,
-        "mahalanobis": reference.distances_of(features).copy(),
+        "mahalanobis": statistics[:, DISTANCE].numpy().copy(),
+        "mlp": plain.numpy(),
     }
+
+
+def _curvature(head: Head, points: Tensor) -> np.ndarray:
+    """That of a constant metric is 0, which `probe` confirms on its sample of the tokens."""
+    if isinstance(head, AnchoredHead) and head.metric.CONSTANT:
+        return np.zeros(len(points))
+    return scalar_curvature(head.metric, points).numpy()
 
 
 def detect_shifts(

@@ -11,7 +11,7 @@ from curvimeter.pipeline.stage import Change, Needs, Stage
     reads=[CHECKPOINT, FEATURES, TRAINED_FEATURES, Splits],
     writes=[Evaluated, RELIABILITY, PREDICTIONS],
     uses=[P.seed, P.evaluation],
-    needs=Needs(mem_mb=4000, runtime=60, seconds=12),
+    needs=Needs(mem_mb=4000, runtime=60, seconds=8),
     changes=[Change("0.3.0", "it quotes the text, and its interval for ECE was too narrow")],
 )
 def eval(work: Work) -> None:

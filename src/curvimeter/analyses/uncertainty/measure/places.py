@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -21,6 +20,7 @@ from curvimeter.text.tokenizing import encode, start_tokens, token_texts
 # A state's plane needs the two states before it, and position 0 is unlike any other.
 FIRST_POSITION = 3
 CONTEXT_TOKENS = 24
+TOKENS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -60,13 +60,21 @@ class Places:
     @torch.inference_mode()
     def hidden(self, backbone: Backbone) -> np.ndarray:
         """`[states, 3, d]`: each state, after the two before it."""
-        by_passage = []
-        for number, rows in groupby(progress(self.where, "hidden states"), lambda row: row[0]):
-            positions = torch.tensor([position for _, position in rows])
-            ids = self.passages[number].ids[: positions.max() + 1]
-            states = backbone.hidden_states(torch.tensor([ids], device=backbone.device))[0].cpu()
-            by_passage.append(states[positions[:, None] + torch.arange(-2, 1)].float().numpy())
-        return np.concatenate(by_passage).astype(float)
+        numbers, positions = self.where.T
+        lengths = {number: position + 1 for number, position in sorted(self.where.tolist())}
+        hidden = np.empty((len(numbers), 3, backbone.width))
+        for batch in progress(_batches(lengths), "hidden states"):
+            # Padding is on the right, where a causal model cannot see it.
+            ids = torch.zeros(len(batch), lengths[batch[0]], dtype=torch.long)
+            for row, number in enumerate(batch):
+                ids[row, : lengths[number]] = torch.tensor(
+                    self.passages[number].ids[: lengths[number]]
+                )
+            states = backbone.hidden_states(ids.to(backbone.device)).float().cpu().numpy()
+            for number, of_a_passage in zip(batch, states, strict=True):
+                chosen = numbers == number
+                hidden[chosen] = of_a_passage[positions[chosen, None] + np.arange(-2, 1)]
+        return hidden
 
     def described(self, tokenizer: Tokenizer) -> pd.DataFrame:
         """A row for each state, with its text. `next_id` is −1 where the passage ends."""
@@ -84,6 +92,17 @@ class Places:
                 }
             )
         return pd.DataFrame(rows)
+
+
+def _batches(lengths: dict[int, int]) -> list[list[int]]:
+    """The passages' numbers from the longest, in batches that are of one length once padded."""
+    waiting = sorted(lengths, key=lambda number: -lengths[number])
+    batches, start = [], 0
+    while start < len(waiting):
+        size = max(1, TOKENS_AT_ONCE // lengths[waiting[start]])
+        batches.append(waiting[start : start + size])
+        start += size
+    return batches
 
 
 def ambiguous_and_plain(tokenizer: Tokenizer, count: int, window: int) -> dict[str, Places]:

@@ -7,7 +7,7 @@ from curvimeter.pipeline.stage import Change, Needs, Stage
 from curvimeter.toolkit.chats import check_template
 from curvimeter.toolkit.parameters import reading_a_text, text_to_measure
 
-_TOKENS_A_STATE = 300  # predicting this many takes about as long as measuring one state
+_TOKENS_A_STATE = 160  # predicting this many takes about as long as measuring one state
 
 
 def _needs(params: UncertaintyParams, name: str) -> Needs:

@@ -7,7 +7,7 @@ _TOY_EMBEDDINGS = 100_000  # numbers in all
 
 
 def _needs(params: VectorsParams, _: str) -> Needs:
-    return Needs(mem_mb=8000, runtime=120, seconds=30, threads=params.threads.corpus, weights=True)
+    return Needs(mem_mb=8000, runtime=120, seconds=15, threads=params.threads.corpus, weights=True)
 
 
 @Stage(

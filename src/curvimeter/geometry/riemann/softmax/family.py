@@ -122,9 +122,8 @@ class Family:
             among = leading.leading_planes(
                 self.to_span @ root(), counts, leading.PLANES_A_COUNT, stream
             )
-            return np.concatenate(
-                [given[state], among.reshape(-1, *among.shape[2:]) @ self.to_span]
-            )
+            inside = among.reshape(-1, len(self.to_span)) @ self.to_span
+            return np.concatenate([given[state], inside.reshape(-1, 2, self.rank)])
 
         # For all planes and for each chosen one: K, its error and its rounding.
         chosen = len(planes) + len(counts) * leading.PLANES_A_COUNT

@@ -99,11 +99,13 @@ def _estimates(
     factors, rounding = factored
     # Random planes are drawn in whitened coordinates, so that they are uniform under each metric.
     random = np.linalg.qr(state.stream.standard_normal((PLANES, len(factors[0]), 2))).Q
-    chosen = algebra.put(state.planes_under(lambda: algebra.get(factors[0])))
-    bases = [
-        np.concatenate([random[-count:], orthonormal(algebra.get(chosen @ factor).mT)])
-        for factor, count in zip(factors, (PLANES, PROBES, PROBES), strict=True)
-    ]
+    chosen = state.planes_under(lambda: algebra.get(factors[0]))
+    bases = []
+    for factor, count in zip(factors, (PLANES, PROBES, PROBES), strict=True):
+        whitened = algebra.get(algebra.put(chosen.reshape(-1, len(factor))) @ factor)
+        bases.append(
+            np.concatenate([random[-count:], orthonormal(whitened.reshape(chosen.shape).mT)])
+        )
     whole, *halves = _summed(algebra, weighted, roots, factors, bases)
     values, probed = whole.curvature, slice(PLANES - PROBES, None)
     biases = (halves[0].curvature + halves[1].curvature) / 2 - values[probed]
