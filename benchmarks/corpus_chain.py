@@ -1,28 +1,21 @@
-"""The corpus chain and the study. Name one of:
+"""The corpus chain. Name one of:
 
 speed: the published chain beside a plain script, at 2M tokens.
-release: `curvimeter corpus` on 8M real tokens, beside the first release.
-study: the default study, beside the first release.
 scale: each stage with its controls, at 10M and 100M tokens of `large_corpus.py`.
 """
 
-import os
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from common import ROOT, data_file, new_study, run_measured
+from common import data_file, new_study, run_measured
 
 from curvimeter.analyses.corpus.parameters import CORPUS
 from curvimeter.analyses.corpus.records.curvature import Measured
 from curvimeter.toolkit.one_shot import stages_for_each
-
-FIRST_RELEASE = "92d0d5f"
-COMMAND = sys.executable, "-c", "from curvimeter.commands.app import main; main()"
 
 
 def speed(folder: Path) -> None:
@@ -44,30 +37,6 @@ def large_corpus(folder: Path, copies: int) -> Path:
     return folder / "large.parquet"
 
 
-def both_releases(folder: Path) -> Iterator[str]:
-    """Child processes import each in turn, once its kernels are compiled and models fetched."""
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-    for name, root in ("now", ROOT), (FIRST_RELEASE, folder):
-        os.environ["PYTHONPATH"] = str(root / "src")
-        warming = data_file("tinystories.parquet"), "--max-tokens", 20_000
-        run_measured([*COMMAND, "corpus", *warming, "--out", folder / f"warm-{name}"])
-        yield name
-
-
-def release(folder: Path) -> None:
-    path = large_corpus(folder, 1)
-    for name in both_releases(folder):
-        command = *COMMAND, "corpus", path, "--max-tokens", 8_000_000, "--out", folder / name
-        print(name, run_measured(command), flush=True)
-
-
-def study(folder: Path) -> None:
-    for name in both_releases(folder):
-        run_measured([*COMMAND, "init", folder / name])
-        print(name, run_measured(["snakemake", "-j2", "all"], folder / name), flush=True)
-
-
 def scale(folder: Path) -> None:
     path, sizes = large_corpus(folder, 12), {"small": 10**7, "large": 10**8}
     source = {"path": str(path), "take": "first"}
@@ -86,4 +55,4 @@ def scale(folder: Path) -> None:
 
 
 with TemporaryDirectory() as temporary:
-    {run.__name__: run for run in (speed, release, study, scale)}[sys.argv[1]](Path(temporary))
+    {run.__name__: run for run in (speed, scale)}[sys.argv[1]](Path(temporary))

@@ -28,7 +28,7 @@ def page_stage(topics: Sequence[Topic], **declared: Any) -> Stage:
     return Stage(
         reads=[artifact for topic in topics for artifact in topic.reads],
         uses=[P.seed],
-        needs=Needs(seconds=12, uses=[P.private_text]),
+        needs=Needs(seconds=2 + 2 * len(topics), uses=[P.private_text]),
         assets=assets + [pattern for topic in topics for pattern in topic.section_assets],
         modules=[topic.section_module for topic in topics],
         **declared,

@@ -195,3 +195,29 @@ def test_the_null_keeps_each_states_entropy_and_deals_its_probabilities_to_other
         ]
         assert np.isclose(possible, dealt).any()
     assert not np.allclose(table.dealt_sectional, table.sectional)
+
+
+def test_the_estimate_is_unbiased_where_few_tokens_stand_for_many(monkeypatch):
+    """At 8.5 tokens a dimension, the sample's own K lies several percent nearer to 0."""
+    weight, hidden, _ = family(1, size=3000, width=48, states=1)
+    exact = softmax_curvature(weight, 0.4 * hidden).sectional.item()
+    monkeypatch.setattr(coordinates, "EXACT_OPERATIONS", 0)
+    monkeypatch.setattr(sampled, "MIN_ROWS", 0)
+    table = softmax_curvature(weight, np.tile(0.4 * hidden, (200, 1)), threads=1)
+    assert table.sectional.mean() == pytest.approx(exact, abs=table.error.mean() / 2)
+    assert table.sectional.std() == pytest.approx(table.error.mean(), rel=0.3)
+
+
+def test_sampled_and_exact_sums_agree_among_the_leading_directions(monkeypatch):
+    weight, hidden, _ = family(2, size=6000, width=16, states=24)
+
+    def among_ten():
+        of_the_layer = families.Family.of(weight, None, 2)
+        chances = of_the_layer.probabilities(hidden)
+        table = of_the_layer.curvature(chances.__getitem__, 24, {}, 0, leading_at=range(20))
+        assert table.leading_10.isna().tolist() == [False] * 20 + [True] * 4
+        return table.leading_10.median()
+
+    exact = among_ten()
+    monkeypatch.setattr(coordinates, "EXACT_OPERATIONS", 0)
+    assert among_ten() == pytest.approx(exact, abs=0.03)

@@ -14,6 +14,7 @@ from curvimeter.geometry.graph.lanes import (
     WIDTH,
     aligned,
     below,
+    least,
     lesser,
     load,
     spread,
@@ -22,7 +23,7 @@ from curvimeter.geometry.graph.lanes import (
 )
 
 LANES = 2 * WIDTH
-WAITING, REACHED = 0, 1
+WAITING, REACHED, DEFERRED = 0, 1, 2
 
 
 class Arcs(NamedTuple):
@@ -47,17 +48,19 @@ class Plan(NamedTuple):
 
 class Search(NamedTuple):
     best: np.ndarray  # by node, then by lane: the shortest way so far. Then the lanes' radii.
-    flags: np.ndarray  # `[WAITING or REACHED, node]`
+    flags: np.ndarray  # `[WAITING, REACHED or DEFERRED, node]`
     words: np.ndarray  # the same memory, eight nodes at a time
     lane: np.ndarray  # by node, if it is a source
     wanted: np.ndarray  # `[2, LANES]`: places in a ball, and their lanes
+    cursor: np.ndarray  # `[2, LANES]`: the row that a lane has got to, and the place in it
 
 
 def new_search(nodes: int) -> Search:
-    words = np.zeros((2, nodes // 8 + 1), np.uint64)
+    words = np.zeros((3, nodes // 8 + 1), np.uint64)
     flags = words.view(np.uint8)
     best = aligned((flags.shape[1] + 1) * LANES, np.inf)
-    return Search(best, flags, words, np.full(nodes, -1, np.int8), np.zeros((2, LANES), np.int64))
+    wanted, cursor = np.zeros((2, 2, LANES), np.int64)
+    return Search(best, flags, words, np.full(nodes, -1, np.int8), wanted, cursor)
 
 
 @compiled
@@ -116,8 +119,11 @@ def _push(arcs: Arcs, search: Search, node: int) -> None:
 
 
 @inlined
-def _sweep(arcs: Arcs, search: Search) -> bool:
-    """Push from every waiting node, from the largest degree. False if none was waiting."""
+def _sweep(arcs: Arcs, search: Search, horizon: float) -> bool:
+    """Push from the waiting nodes, from the largest degree. False if none was waiting.
+
+    One that every lane has beyond the `horizon` is deferred, since its ways may yet shorten.
+    """
     busy = False
     for word in range(search.words.shape[1] - 1, -1, -1):
         while search.words[WAITING, unsigned(word)]:  # any of these eight nodes
@@ -126,19 +132,63 @@ def _sweep(arcs: Arcs, search: Search) -> bool:
                 if search.flags[WAITING, unsigned(node)]:
                     search.flags[WAITING, unsigned(node)] = 0
                     search.flags[REACHED, unsigned(node)] = 1
-                    _push(arcs, search, node)
+                    ways = load(search.best, node * LANES), load(search.best, node * LANES + WIDTH)
+                    is_beyond = least(lesser(ways[0], ways[1])) > horizon
+                    search.flags[DEFERRED, unsigned(node)] = is_beyond
+                    if not is_beyond:
+                        _push(arcs, search, node)
     return busy
 
 
 @inlined
-def _copy_rows(far: Arcs, plan: Plan, search: Search, source: int, distances: np.ndarray) -> None:
-    row, lane = plan.first_row[source], search.lane[source]
+def _settle(arcs: Arcs, search: Search, horizon: float) -> None:
+    """Make every way up to the `horizon` the shortest."""
+    for word in range(search.words.shape[1]):
+        search.words[WAITING, unsigned(word)] |= search.words[DEFERRED, unsigned(word)]
+    while _sweep(arcs, search, horizon):
+        pass
+
+
+@inlined
+def _copy_rows(
+    far: Arcs, plan: Plan, search: Search, lane: int, horizon: float, distances: np.ndarray
+) -> bool:
+    """Go on filling a lane's rows, up to a way beyond the horizon. True once all are full."""
+    row, first = search.cursor[0, lane], search.cursor[1, lane]
     while row >= 0:
         start, offset = far.starts[plan.far[row]], plan.offset[row]
-        for place in range(far.starts[plan.far[row] + 1] - start):
+        for place in range(first, far.starts[plan.far[row] + 1] - start):
             member = np.int64(far.members[unsigned(start + place)])
-            distances[unsigned(offset + place)] = search.best[unsigned(member * LANES + lane)]
-        row = plan.next_row[row]
+            distance = search.best[unsigned(member * LANES + lane)]
+            if distance > horizon:
+                search.cursor[0, lane], search.cursor[1, lane] = row, place
+                return False
+            distances[unsigned(offset + place)] = distance
+        row, first = plan.next_row[row], 0
+    search.cursor[0, lane] = row
+    return True
+
+
+@inlined
+def _fill_rows(
+    far: Arcs, plan: Plan, search: Search, lanes: int, stages: int, distances: np.ndarray
+) -> None:
+    """Widen the horizon in stages, so that a lane can stop as soon as its rows are full."""
+    radii = len(search.best) - LANES
+    widest = 0.0
+    for lane in range(lanes):
+        widest = max(widest, search.best[radii + lane])
+    for stage in range(1, stages + 1):
+        horizon = widest * stage / stages if stage < stages else np.inf
+        _settle(far, search, horizon)
+        is_done = True
+        for lane in range(lanes):
+            if _copy_rows(far, plan, search, lane, horizon, distances):
+                search.best[radii + lane] = 0
+            else:
+                is_done = False
+        if is_done:
+            return
 
 
 @inlined
@@ -166,9 +216,14 @@ def fill_distances(
     search: Search,
     sources: np.ndarray,
     backwards: bool,
+    stages: int,
     distances: np.ndarray,
-) -> None:
-    """Fill the sources' rows, or columns, by Bellman-Ford sweeps within each source's radius."""
+) -> int:
+    """Fill the sources' rows, or columns, by Bellman-Ford sweeps within each source's radius.
+
+    Returns how many nodes the searches reached.
+    """
+    reached = 0
     for begin in range(0, len(sources), LANES):
         together = sources[begin : begin + LANES]
         for lane in range(len(together)):
@@ -177,25 +232,27 @@ def fill_distances(
             search.best[source * LANES + lane] = 0.0
             search.best[lane - LANES] = plan.radius[source]
             search.flags[WAITING, source] = 1
-        while _sweep(near if backwards else far, search):
-            pass
+            search.cursor[0, lane], search.cursor[1, lane] = plan.first_row[source], 0
         if backwards:
+            _settle(near, search, np.inf)
             _copy_columns(far, plan, search, distances)
+        else:
+            _fill_rows(far, plan, search, len(together), stages, distances)
         for source in together:
-            if not backwards:
-                _copy_rows(far, plan, search, source, distances)
             search.lane[source] = -1
         for word in range(search.words.shape[1]):
             if search.words[REACHED, word]:
-                search.words[REACHED, word] = 0
+                for node in range(8 * word, 8 * word + 8):
+                    reached += search.flags[REACHED, node]
+                search.words[REACHED, word] = search.words[DEFERRED, word] = 0
                 for start in range(8 * word * LANES, 8 * (word + 1) * LANES, WIDTH):
                     store(search.best, start, spread(np.inf))
+    return reached
 
 
 @compiled
-def _sweep_until_settled(arcs: Arcs, search: Search) -> None:
-    while _sweep(arcs, search):
-        pass
+def _settle_all(arcs: Arcs, search: Search) -> None:
+    _settle(arcs, search, np.inf)
 
 
 def distances_from(arcs: Arcs, sources: np.ndarray) -> np.ndarray:
@@ -205,5 +262,5 @@ def distances_from(arcs: Arcs, sources: np.ndarray) -> np.ndarray:
     best = search.best.reshape(-1, LANES)
     best[sources, np.arange(len(sources))] = 0
     search.flags[WAITING, sources] = 1
-    _sweep_until_settled(arcs, search)
+    _settle_all(arcs, search)
     return best[:nodes, : len(sources)].T.copy()

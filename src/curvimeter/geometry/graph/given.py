@@ -1,7 +1,7 @@
 """The edges of a graph that a caller holds in memory. Only what the caller names is used."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, compress
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -75,19 +75,25 @@ def _add_networkx(graph: Any, wanted: Amounts, listed: EdgeList) -> None:
     listed.nodes = dict(graph.nodes)
     names = list(adjacent)
     number_of = {name: number for number, name in enumerate(names)}.__getitem__
+    attributes: Iterator[Any]
     if graph.is_multigraph():
         numbered_ends = np.fromiter(map(number_of, chain.from_iterable(graph.edges())), np.int64)
+        attributes = (edge[2] for edge in graph.edges(data=True))
     else:  # in the order of `graph.edges`
         heads = np.fromiter(map(number_of, chain.from_iterable(adjacent.values())), np.int64)
         tails = np.arange(len(names)).repeat(np.fromiter(map(len, adjacent.values()), np.int64))
-        numbered_ends = np.c_[tails, heads][(tails <= heads) | graph.is_directed()].ravel()
+        is_listed = (tails <= heads) | graph.is_directed()
+        numbered_ends = np.c_[tails, heads][is_listed].ravel()
+        by_arc = chain.from_iterable(neighbours.values() for neighbours in adjacent.values())
+        attributes = compress(by_arc, is_listed.tolist())
     ends, joined = pd.factorize(numbered_ends)
     listed.position = {names[node]: place for place, node in enumerate(joined.tolist())}
     listed.ends.frombytes(ends.astype(np.int64).tobytes())
     listed.directed = graph.is_directed()
     listed.two_way = [] if listed.directed else list(range(len(ends) // 2))
+    by_edge = list(attributes) if wanted else []
     for option, name in wanted.items():
-        listed.amounts[option] = [edge[2] for edge in graph.edges(data=name)]
+        listed.amounts[option] = [of_an_edge.get(name) for of_an_edge in by_edge]
 
 
 def _add_tuples(edges: Any, wanted: Amounts, listed: EdgeList) -> None:

@@ -101,7 +101,7 @@ def workspace(
             seen=bits(), fresh=bits(), layer_start=integers(degree + 1),
             layer_word=integers(degree), layer_bits=bits(degree), path=integers(degree, 3),
         ),
-        new_table(),
+        new_table(words),
     )
     # fmt: on
 

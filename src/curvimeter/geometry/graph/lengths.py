@@ -12,20 +12,18 @@ import numpy as np
 from curvimeter.errors import InputError
 from curvimeter.geometry.graph import transport_kernel
 from curvimeter.geometry.graph.distance_kernel import (
-    LANES,
     Arcs,
     Plan,
-    fill_distances,
-    new_search,
     plan_rows,
 )
 from curvimeter.geometry.graph.masses import Balls, balls
+from curvimeter.geometry.graph.searches import Searcher
 from curvimeter.geometry.graph.structure import Graph, places_in
 from curvimeter.io.notes import log
 from curvimeter.progress import progress
-from curvimeter.threads import blocks, run_threaded
+from curvimeter.threads import run_threaded
 
-BLOCK_DISTANCES = 2**26
+BLOCK_DISTANCES = 56_000_000
 MAX_PAIRS_AN_EDGE = 10**8
 MAX_LENGTH = 1e200  # so that no path, times a mass, overflows
 PIVOTS_A_POINT = 1000
@@ -63,6 +61,7 @@ def length_curvature(graph: Graph, edges: np.ndarray, alpha: float, threads: int
     most_rows = min(near_sizes.sum(), max(BLOCK_DISTANCES // 16, graph.nodes))
     arcs = Arcs(*near[:3]), Arcs(*far[:3])
     done = 0
+    searcher = Searcher(*arcs, threads)
     solver = _Solver(near, far, alpha, threads)
     with progress(None, "pairs", total=int(pairs.sum()), unit_scale=True) as bar:
         while done < len(ends):
@@ -76,7 +75,7 @@ def length_curvature(graph: Graph, edges: np.ndarray, alpha: float, threads: int
                 radius=np.zeros(graph.nodes),
             )
             count = plan_rows(*arcs, ends[done:], reach[done:], len(distances), plan)
-            _search(arcs, plan, distances, threads)
+            searcher.fill(plan, distances)
             batch = slice(done, done + count)
             done += count
             kappa[order[batch]] = solver.solve(
@@ -91,29 +90,6 @@ def _edge_lengths(graph: Graph, edges: np.ndarray) -> np.ndarray:
     if edges is graph.edges:
         return graph.lengths
     return np.asarray(graph.lengths[places_in(graph.edges, edges, graph.directed)])
-
-
-def _search(arcs: tuple[Arcs, Arcs], plan: Plan, distances: np.ndarray, threads: int) -> None:
-    """Fill the rows that `plan` lists, from whichever side takes fewer searches."""
-    far = arcs[1]
-    plan = plan._replace(far=plan.far[: plan.first_row.max() + 1])
-    sources = np.flatnonzero(plan.first_row >= 0)
-    hubs = plan.far[np.diff(plan.far, prepend=-1) != 0]
-    backwards = bool(np.diff(far.starts)[hubs].sum() < len(sources))
-    if backwards:
-        members = [far.members[far.starts[hub] : far.starts[hub + 1]] for hub in hubs]
-        sources = np.unique(np.concatenate(members)).astype(np.int64)
-        plan.radius[:] = plan.radius.max()
-    scratch = threading.local()
-
-    def search(batch: slice) -> None:
-        if not hasattr(scratch, "search"):
-            scratch.search = new_search(len(plan.radius))
-        fill_distances(*arcs, plan, scratch.search, sources[batch], backwards, distances)
-        bar.update(batch.stop - batch.start)
-
-    with progress(None, "shortest paths", total=len(sources), leave=False) as bar:
-        run_threaded(search, blocks(len(sources), 16 * LANES), threads)
 
 
 class _Solver:

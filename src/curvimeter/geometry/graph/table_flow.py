@@ -38,11 +38,12 @@ class Table(NamedTuple):
     path: np.ndarray  # by depth: a sink, and the column through which the next one gives to it
 
 
-def new_table() -> Table:
-    sinks = MOST_SINKS + 1
-    rows, holds = np.zeros((2, sinks * MOST_WORDS), np.uint64)
-    seen, near = np.zeros((2, MOST_WORDS), np.uint64)
-    amount = np.zeros(sinks * MOST_WORDS * 64, np.int64)
+def new_table(words: int) -> Table:
+    """For hubs whose bitsets have up to so many words."""
+    sinks, words = MOST_SINKS + 1, min(words, MOST_WORDS)
+    rows, holds = np.zeros((2, sinks * words), np.uint64)
+    seen, near = np.zeros((2, words), np.uint64)
+    amount = np.zeros(sinks * words * 64, np.int64)
     layers, path = np.zeros(sinks + 1, np.uint64), np.zeros((sinks, 2), np.int64)
     return Table(rows, holds, amount, seen, near, layers, path)
 

@@ -4,7 +4,7 @@ from curvimeter.pipeline.stage import Needs, Stage
 
 
 def _needs(params: SpacesParams, _: str) -> Needs:
-    return Needs(mem_mb=4000, runtime=120, seconds=60, threads=params.threads.corpus, weights=True)
+    return Needs(mem_mb=4000, runtime=120, seconds=30, threads=params.threads.corpus, weights=True)
 
 
 @Stage(

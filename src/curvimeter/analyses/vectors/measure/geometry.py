@@ -24,7 +24,8 @@ from curvimeter.geometry.cloud.points import Distances, Vectors
 from curvimeter.geometry.cloud.verdict import Judgement
 from curvimeter.geometry.graph.measures import ollivier
 from curvimeter.io.notes import Notes
-from curvimeter.stats.nulls import RankTests, Stream, null_test
+from curvimeter.stats.nulls import NullTest, RankTests, Statistics, Stream, gathered
+from curvimeter.tasks import run_counted
 from curvimeter.threads import serial_blas
 
 
@@ -120,20 +121,20 @@ def _against_the_ladder(
 ) -> tuple[Judgement, dict[str, RankTests], dict[str, int]]:
     """The verdict, the tests against each rung, and the dimensions or clusters of the rungs."""
     cloud = AgainstTheLadder(points, seed)
+    rungs, sizes = cloud.ladder
+
+    def measured(task: tuple[str | None, Stream]) -> Statistics:
+        rung, stream = task
+        return measures.all_measures(cloud.draw(rung, stream) if rung else points, stream)
+
+    draws = [(rung, stream) for rung in rungs for stream in cloud.streams(rung)]
+    real = None, np.random.default_rng([seed, 4])
+    observed, *drawn = run_counted(measured, [real, *draws], threads, "nulls")
 
     def tests_against(rung: str) -> RankTests:
-        test = null_test(
-            points,
-            statistic=measures.all_measures,
-            null=lambda _, stream: cloud.draw(rung, stream),
-            subject_stream=np.random.default_rng([seed, 4]),
-            streams=cloud.streams(rung),
-            threads=threads,
-            label=f"{rung} null",
-        )
-        return test.rank_tests()
+        rows = [row for (name, _), row in zip(draws, drawn, strict=True) if name == rung]
+        return NullTest(observed, gathered(rows)).rank_tests()
 
-    rungs, sizes = cloud.ladder
     return cloud.verdict(threads), {rung: tests_against(rung) for rung in rungs}, sizes
 
 
