@@ -1,12 +1,13 @@
 """Whole commands at their defaults, side by side with earlier commits.
 
-Arguments: the kinds of work, joined by commas, and then the commits. Each version first does the
-work on a small input, so that its kernels are compiled and its models fetched.
+Each version first does the work on a small input, so that its kernels are compiled and its models
+fetched. Then they take turns, and each one's fastest round counts.
 """
 
 import os
 import subprocess
 import sys
+from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ import numpy as np
 from common import ROOT, Usage, data_file, run_measured
 from graphs import heavy_tailed, save_with_lengths
 
+Work = Callable[[Path, bool], Usage]  # in a folder, and on the small input or not
 COMMAND = sys.executable, "-c", "from curvimeter.commands.app import main; main()"
 MODEL = "distilbert/distilgpt2"
 SAVE_EMBEDDINGS = """
@@ -69,19 +71,34 @@ def source_at(commit: str) -> Path:
     return folder / "src"
 
 
-def side_by_side(work: Callable[[Path, bool], Usage], commits: list[str]) -> None:
-    usages = {}
-    for name, source in {"now": ROOT / "src", **{at: source_at(at) for at in commits}}.items():
-        os.environ["PYTHONPATH"] = str(source)
-        for is_small in True, False:
-            with TemporaryDirectory() as folder:
-                usages[name] = work(Path(folder), is_small)
-        wall, cpu = np.divide(usages[name], usages["now"])[:2]
-        ratios = "" if name == "now" else f": {wall:.2f} times as long, and {cpu:.2f} in CPU time"
-        print(f"{work.__name__}, {name}: {usages[name]}{ratios}", flush=True)
+def side_by_side(work: Work, commits: list[str], rounds: int) -> None:
+    sources = {"now": ROOT / "src", **{commit: source_at(commit) for commit in commits}}
+
+    def run(name: str, is_small: bool) -> Usage:
+        os.environ["PYTHONPATH"] = str(sources[name])
+        with TemporaryDirectory() as folder:
+            return work(Path(folder), is_small)
+
+    for name in sources:
+        run(name, is_small=True)
+    by_round = [{name: run(name, is_small=False) for name in sources} for _ in range(rounds)]
+    best = {name: min(usages[name] for usages in by_round) for name in sources}
+    for name, usage in best.items():
+        wall, cpu, _ = np.divide(usage, best["now"])
+        slowest = max(usages[name].seconds for usages in by_round)
+        print(
+            f"{work.__name__}, {name}: {usage} (slowest {slowest:.1f} s): "
+            f"{wall:.2f} times as long, and {cpu:.2f} in CPU time",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
     works = {work.__name__: work for work in (vectors, corpus, uncertainty, study, hubs)}
-    for kind in sys.argv[1].split(","):
-        side_by_side(works[kind], sys.argv[2:])
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("work", nargs="+", choices=works)
+    parser.add_argument("--against", nargs="*", default=[], metavar="COMMIT")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    for kind in arguments.work:
+        side_by_side(works[kind], arguments.against, arguments.rounds)
