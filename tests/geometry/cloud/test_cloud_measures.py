@@ -37,6 +37,14 @@ def test_neighbours_are_those_of_a_full_sort(width, apart, threads):
         )
 
 
+@pytest.mark.parametrize(("k", "threads"), [(1, 1), (6, 3), (300, 2)])
+def test_tied_neighbours_go_to_the_lower_index(k, threads):
+    grid = np.indices((25, 25)).reshape(2, -1).T
+    distances = cdist(grid, grid, "cityblock")
+    expected = np.argsort(distances, axis=1, kind="stable")[:, 1 : k + 1]
+    np.testing.assert_array_equal(nearest(Distances(distances), k, threads).points, expected)
+
+
 @given(st.integers(0, 999), st.integers(4, 9))
 def test_delta_is_that_of_brute_force(seed, count):
     points = np.random.default_rng(seed).normal(size=(count, 3))
@@ -46,6 +54,13 @@ def test_delta_is_that_of_brute_force(seed, count):
         for a, b, c, e in combinations(range(count), 4)
     ]
     assert four_point_delta(d) == pytest.approx(max(s[2] - s[1] for s in sums) / 2)
+    assert four_point_delta(np.asfortranarray(d)) == four_point_delta(d)
+
+
+@pytest.mark.parametrize("count", [8, 20, 44])
+def test_delta_of_a_cycle_is_a_quarter_of_its_length(count):
+    apart = np.abs(np.subtract.outer(*[np.arange(count)] * 2))
+    assert four_point_delta(np.minimum(apart, count - apart)) == count / 4
 
 
 @pytest.mark.parametrize("size", [1, 2, 5])

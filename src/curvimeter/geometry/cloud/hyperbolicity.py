@@ -22,7 +22,8 @@ def relative_delta(points: Points, stream: np.random.Generator) -> float:
 
 def four_point_delta(distances: np.ndarray) -> float:
     """The largest, over any four points, of half the gap between the two largest pair sums."""
-    return float(_largest_gap(np.pad(distances.astype(float), [(0, 0), (0, WIDTH)])) / 2)
+    by_rows = np.ascontiguousarray(distances, float)  # since lanes are loaded along them
+    return float(_largest_gap(np.pad(by_rows, [(0, 0), (0, WIDTH)])) / 2)
 
 
 @compiled

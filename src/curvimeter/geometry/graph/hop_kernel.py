@@ -394,10 +394,8 @@ def _set_up_masses(
     for column in range(view.starts[shape.hub + 1] - begin):
         net.supply[unsigned(column)] = masses[unsigned(begin + column)]
         net.first_flow[unsigned(column)] = NONE
-        has_supply = masses[unsigned(begin + column)] > 0
-        net.free[unsigned(column >> 6)] |= unsigned(has_supply) << unsigned(
-            column & 63
-        )  # with no branch
+        has_supply = unsigned(masses[unsigned(begin + column)] > 0)  # with no branch
+        net.free[unsigned(column >> 6)] |= has_supply << unsigned(column & 63)
     net.flows_used[0] = 0
     sinks = demand = 0
     for arc in range(view.starts[other], view.starts[other + 1]):

@@ -13,7 +13,7 @@ from curvimeter.geometry.graph.distance_kernel import LANES, Arcs, Plan, fill_di
 from curvimeter.progress import progress
 from curvimeter.threads import blocks, run_threaded
 
-STAGES = 10
+STAGES = 10  # in which a local search widens its horizon
 # Searches are *local* if those that are tried reach less than this share of the nodes.
 LOCAL_SHARE, TRIED, FEWEST_SOURCES = 1 / 8, 3, 1000
 

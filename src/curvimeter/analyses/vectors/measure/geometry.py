@@ -124,6 +124,7 @@ def _against_the_ladder(
     rungs, sizes = cloud.ladder
 
     def measured(task: tuple[str | None, Stream]) -> Statistics:
+        """Of a draw from a rung, or with no rung of the points themselves."""
         rung, stream = task
         return measures.all_measures(cloud.draw(rung, stream) if rung else points, stream)
 

@@ -107,32 +107,39 @@ def _estimates(
             np.concatenate([random[-count:], orthonormal(whitened.reshape(chosen.shape).mT)])
         )
     whole, *halves = _summed(algebra, weighted, roots, factors, bases)
-    values, probed = whole.curvature, slice(PLANES - PROBES, None)
+    values = whole.curvature
+    probed = slice(PLANES - PROBES, None)  # the planes that the halves have too
     biases = (halves[0].curvature + halves[1].curvature) / 2 - values[probed]
     # Not quite twice: a heavy token shrinks its own whitened row, which a third moment has thrice.
     biases[:PROBES] /= (1 - _mean_leverage(algebra, whole)) ** 3
     influence = _influence(algebra, weighted, roots, whole, probed)
-    covariance = influence.T @ influence
     _, uu, vv = np.linalg.norm(whole.thirds, axis=2)
     bounds = rounding * uu * vv
-    # What the sample does to one random plane alone is part of their spread already.
-    shared = covariance[:PROBES, :PROBES][np.triu_indices(PROBES, 1)].mean().clip(0)
-    variance = _variance_of_mean(values[:PLANES]) + biases[:PROBES].var(ddof=1) / PROBES + shared
-    overall = values[:PLANES].mean() - biases[:PROBES].mean(), variance**0.5, bounds[:PLANES].mean()
-    errors = np.sqrt(np.diag(covariance))[PROBES:]
-    return np.vstack([overall, np.c_[values[PLANES:] - biases[PROBES:], errors, bounds[PLANES:]]])
+    overall = _over_all_planes(values[:PLANES], biases[:PROBES], influence[:, :PROBES])
+    each_chosen = np.c_[
+        values[PLANES:] - biases[PROBES:],
+        np.linalg.norm(influence[:, PROBES:], axis=0),
+        bounds[PLANES:],
+    ]
+    return np.vstack([[*overall, bounds[:PLANES].mean()], each_chosen])
+
+
+def _over_all_planes(
+    values: np.ndarray, biases: np.ndarray, influence: np.ndarray
+) -> tuple[float, float]:
+    """The mean of the random planes, and its standard error."""
+    # With the variance of Student's t, since a few values give their own spread loosely.
+    of_the_planes = values.var(ddof=1) / PLANES * (PLANES - 1) / (PLANES - 3)
+    of_the_bias = biases.var(ddof=1) / PROBES
+    # What the sample does to one plane alone is in their spread already, so only the shared counts.
+    of_the_sample = (influence.T @ influence)[np.triu_indices(PROBES, 1)].mean().clip(0)
+    return values.mean() - biases.mean(), np.sqrt(of_the_planes + of_the_bias + of_the_sample)
 
 
 def _mean_leverage(algebra: Algebra, whole: _Planes) -> float:
     """A halved token's share of the metric along its own row, as the random planes show it."""
     along = np.concatenate([algebra.get(part[..., :PLANES]) for part in whole.projections[2:]])
     return float(len(whole.factor) * (along**2).mean()) if len(along) else 0
-
-
-def _variance_of_mean(values: np.ndarray) -> float:
-    """With that of Student's t, since a few values give their own spread loosely."""
-    count = len(values)
-    return float(values.var(ddof=1) / count * (count - 1) / (count - 3))
 
 
 def _factors(algebra: Algebra, weighted: list[Array]) -> tuple[list[Array], float] | None:
