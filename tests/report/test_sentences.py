@@ -190,13 +190,17 @@ def test_a_layer_that_order_bends_is_counted_beside_those_that_it_straightens():
             "layer": layer,
             "turning_shuffled": 118,
             "turning_minus_shuffled": change,
-            "turning_minus_shuffled_low": change - 0.5,
             "order_beyond_smoothing": change,
         }
         for layer, change in enumerate([1, -2, 0.2, 1])
     ]
     model = SimpleNamespace(
-        model="m", rows=rows, by_word_order=[1], weights=10**8, is_barely_trained=False
+        model="m",
+        rows=rows,
+        by_word_order=[1],
+        turning_more=[3],
+        weights=10**8,
+        is_barely_trained=False,
     )
     said = layers_answer([model]).reason
     assert "1 of the 3 layers" in said and said.endswith("But layer 3 turns more.")

@@ -25,6 +25,7 @@ class LayerRecord(Record):
     reading: list[str] = field(default_factory=list)  # notes on how the source was read
     # The layers in which word order straightens the path; None if that cannot be tested.
     by_word_order: list[int] | None = None
+    turning_more: list[int] = field(default_factory=list)  # than they do on shuffled text
     straightest: list[int] = field(default_factory=list)  # the one that turns least, and its ties
     peak: int | None = None  # of dimension, if one layer stands out
     peak_was_tested: bool = False

@@ -16,6 +16,7 @@ from curvimeter.stats.trials import Trial, seed_from
 from curvimeter.text.passages import Passage, sample_places
 
 ORDER, STRAIGHTEST, PEAK = "Token order straightens", "One layer is straightest", "Dimension peaks"
+TURNS_MORE = "A layer turns more than on shuffled text"
 WORDS, WIDTH, PASSAGES_A_DOCUMENT = 2000, 24, 4
 _SIZES = Layers()
 # From a passage's ids and their embeddings, it gives the states of the layers after those.
@@ -56,16 +57,22 @@ def _of_turning(stack: Stack, likeness: float, stream: Stream) -> list[str]:
     embeddings += likeness * np.roll(embeddings, 1, axis=0)
     places = _places(ids, stream)
 
+    trained = _run(stack, embeddings, ids, places, stream)
+
     def untrained(ids: np.ndarray, embedded: np.ndarray, stream: Stream) -> list[np.ndarray]:
-        return [embedded] * 3
+        return [embedded] * (len(trained.states) - 1)
 
     runs = {
-        MODEL: _run(stack, embeddings, ids, places, stream),
+        MODEL: trained,
         "shuffled": _run(stack, embeddings, stream.permuted(ids, axis=1), places, stream),
         "untrained": _run(untrained, stream.normal(size=(WORDS, WIDTH)), ids, places, stream),
     }
     result = straightening(runs, np.arange(len(ids)) // PASSAGES_A_DOCUMENT, seed_from(stream))
-    claims = {ORDER: bool(result.by_word_order), STRAIGHTEST: len(result.straightest) == 1}
+    claims = {
+        ORDER: bool(result.by_word_order),
+        TURNS_MORE: bool(result.turning_more),
+        STRAIGHTEST: len(result.straightest) == 1,
+    }
     return [claim for claim, is_made in claims.items() if is_made]
 
 
@@ -88,9 +95,18 @@ def _joins_phrases(ids: np.ndarray, embedded: np.ndarray, _: Stream) -> list[np.
     return [_mixed(embedded, share * follows) for share in (0.1, 0.2, 0.1)]
 
 
+def _parts_phrases(ids: np.ndarray, embedded: np.ndarray, _: Stream) -> list[np.ndarray]:
+    follows = (ids == np.roll(ids, 1) + 1)[:, None]
+    return [embedded, _mixed(embedded, -0.2 * follows), embedded]
+
+
 def _smooths(_: np.ndarray, embedded: np.ndarray, stream: Stream) -> list[np.ndarray]:
     """Each layer alike, but for noise of its own."""
     return [_mixed(embedded, 0.17) + stream.normal(0, 0.3, embedded.shape) for _ in range(3)]
+
+
+def _forgets_the_text(_: np.ndarray, embedded: np.ndarray, stream: Stream) -> list[np.ndarray]:
+    return list(stream.normal(size=(12, *embedded.shape)))
 
 
 def _smooths_ever_more(_: np.ndarray, embedded: np.ndarray, stream: Stream) -> list[np.ndarray]:
@@ -125,6 +141,16 @@ TRIALS = [
         "Ever more mixing, where neighbours have like embeddings",
         partial(_of_turning, _smooths_ever_more, 0.5),
         impostor_of=[ORDER],
+    ),
+    Trial(
+        "A layer that parts the words of a phrase",
+        partial(_of_turning, _parts_phrases, 0),
+        planted=[TURNS_MORE],
+    ),
+    Trial(
+        "Twelve layers of noise",
+        partial(_of_turning, _forgets_the_text, 0),
+        impostor_of=[ORDER, TURNS_MORE],
     ),
     Trial(
         "Layers of 8, 8, 20 and 8 dimensions",

@@ -60,6 +60,7 @@ def measure_layers(
             of_clouds | of_turning | of_dimension for of_clouds, of_turning, of_dimension in rows
         ],
         by_word_order=turning.by_word_order,
+        turning_more=turning.turning_more,
         straightest=turning.straightest,
         peak=by_layer.peak,
         peak_was_tested=by_layer.can_be_tested,

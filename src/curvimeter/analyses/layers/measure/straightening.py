@@ -23,6 +23,7 @@ _ROUNDING = 0.01  # degrees
 class Straightening(NamedTuple):
     rows: list[Row]
     by_word_order: list[int] | None  # the layers that do it; None if that cannot be tested
+    turning_more: list[int]  # those that turn more than they do on shuffled text
     straightest: list[int]  # those that cannot be told from the one that turns least
 
 
@@ -48,7 +49,7 @@ def straightening(runs: Mapping[str, LayerStates], units: np.ndarray, seed: int)
             row |= with_interval(column, draws[0], estimate(draws)["interval"])
         rows.append(row)
     if count < MIN_DOCUMENTS or np.isnan(angles[MODEL][:, 0]).all():
-        return Straightening(rows, None, [])
+        return Straightening(rows, None, [], [])
 
     def is_below(draws: np.ndarray, level: float) -> bool:
         """By Student's test, with Bonferroni's allowance for there being many layers."""
@@ -62,13 +63,18 @@ def straightening(runs: Mapping[str, LayerStates], units: np.ndarray, seed: int)
         and is_below(turning - angles["shuffled"][layer], 0)
         and is_below(turning - angles["untrained"][layer], 0)
     ]
+    turning_more = [
+        layer
+        for layer, turning in enumerate(angles[MODEL])
+        if layer > 0 and is_below(angles["shuffled"][layer] - turning, -_ROUNDING)
+    ]
     least = angles[MODEL][np.nanargmin(angles[MODEL][:, 0])]
     straightest = [
         layer
         for layer, turning in enumerate(angles[MODEL])
         if np.isfinite(turning[0]) and not is_below(least - turning, -_ROUNDING)
     ]
-    return Straightening(rows, by_word_order, straightest)
+    return Straightening(rows, by_word_order, turning_more, straightest)
 
 
 def _mean_angles(sums_and_counts: np.ndarray, bootstrap: DocumentBootstrap) -> np.ndarray:

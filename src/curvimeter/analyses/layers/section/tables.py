@@ -1,12 +1,7 @@
 """The tables on one model's layers, each with its conclusion."""
 
 from curvimeter.analyses.layers.records import ORDER_MARGIN, LayerRecord
-from curvimeter.analyses.layers.section.words import (
-    estimate_of,
-    of_the_dimension,
-    of_the_turning,
-    turning_more,
-)
+from curvimeter.analyses.layers.section.words import estimate_of, of_the_dimension, of_the_turning
 from curvimeter.report.tables import Estimated, Number, Row, Table, Words
 from curvimeter.report.words import named
 
@@ -19,7 +14,7 @@ def turning(model: LayerRecord) -> Table:
             return "cannot be tested"
         if layer in model.by_word_order:
             return "yes"
-        return "no" if layer in turning_more(model) else "not clearly"
+        return "no, it turns more" if layer in model.turning_more else "not clearly"
 
     rows: list[Row] = [
         {

@@ -67,11 +67,6 @@ def of_the_dimension(model: LayerRecord) -> str:
     return f"Yes, at layer {model.peak}, with or without repeated tokens."
 
 
-def turning_more(model: LayerRecord) -> list[float]:
-    """The layers whose whole interval says that real text turns more than shuffled text."""
-    return [row["layer"] for row in model.rows if (row.get("turning_minus_shuffled_low") or 0) > 0]
-
-
 def methods(model: LayerRecord) -> str:
     intervals = "There was too little text for intervals."
     if model.unit_count >= MIN_DOCUMENTS:
@@ -112,7 +107,7 @@ def _word_order(model: LayerRecord) -> str:
             " Plain smoothing gives part of that, and leaves "
             f"{-most['order_beyond_smoothing']:.1f}°."
         )
-    if more := [str(layer) for layer in turning_more(model) if layer > 0]:
+    if more := [str(layer) for layer in model.turning_more]:
         which = f"layers {listed(more)} turn" if more[1:] else f"layer {more[0]} turns"
         said += f" But {which} more."
     return said
