@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 from filelock import FileLock
-from support import CASES, refusal, run_here
+from support import CASES, refusal, run, run_here
 
-from curvimeter import InputError
+from curvimeter import InputError, compare_corpora
 from curvimeter.errors import exit_on_bad_input
 
 FIRST, SECOND = CASES / "predictions/pred_label.csv", CASES / "predictions/trainer.npz"
@@ -82,3 +82,28 @@ def test_a_mistyped_file_is_not_scored_as_text(tmp_path, text):
         run_here("score", "checkpoint", text, cwd=tmp_path)
     with pytest.raises(InputError, match="not a curvimeter checkpoint"):
         run_here("score", "checkpoint", text, "--literal", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("by_the_command", [True, False])
+def test_git_sees_no_kept_copy_of_a_private_file(by_the_command, tmp_path):
+    texts = {name: CASES / f"text/{name}.jsonl" for name in ("plain", "repeated")}
+
+    def compare(seed, public):
+        if by_the_command:
+            options = "--tokenizer", "words", "--column", "text", "--seed", seed
+            flags = ["--public"] if public else []
+            run_here("compare", *texts.values(), *options, *flags, "--out", tmp_path)
+        else:
+            options = {"tokenizer": "words", "column": "text", "seed": seed, "public": public}
+            compare_corpora(texts, **options).save(tmp_path)
+
+    run("git", "init", cwd=tmp_path)
+    compare(seed=0, public=False)
+    for name in "corpora/1/vocabulary.json", "report.html":
+        (tmp_path / name).write_text((tmp_path / name).read_text() + "\n")
+    for seed, public in (1, False), (2, True):
+        compare(seed, public)
+        seen = run("git", "status", "-uall", "--short", cwd=tmp_path).stdout
+        assert (tmp_path / "corpora/1/vocabulary.edited.json").exists()
+        assert "report.edited.html" in seen and "vocabulary.edited.json" not in seen
+        assert ("corpora/1/vocabulary.json" in seen) == public

@@ -29,8 +29,12 @@ def listing(folder: Path) -> list[str]:
     )
 
 
-def keep_edits(jobs: Collection[Job]) -> None:
-    """Copy each result that has changed since its receipt, as `report.edited.html` or the like."""
+def keep_edits(jobs: Collection[Job]) -> dict[Path, Path]:
+    """Copy each result that has changed since its receipt, as `report.edited.html` or the like.
+
+    Returns the copy of each.
+    """
+    copies = {}
     for job in jobs:
         receipt = receipt_of(job)
         if not receipt:
@@ -38,22 +42,24 @@ def keep_edits(jobs: Collection[Job]) -> None:
         for name, path in job.outputs.items():
             present_hash = hash_path(path)
             if present_hash and name in receipt.outputs and receipt.outputs[name] != present_hash:
-                keep_aside(path)
+                copies[path] = keep_aside(path)
+    return copies
 
 
-def keep_aside(path: Path) -> None:
+def keep_aside(path: Path) -> Path:
     """Copy an edited result to the first free name, unless an earlier one has this content."""
     present_hash = hash_path(path)
     endings = chain(["edited"], (f"edited-{number}" for number in count(2)))
     candidates = (path.with_stem(f"{path.stem}.{ending}") for ending in endings)
     aside = next(copy for copy in candidates if hash_path(copy) in (None, present_hash))
     if aside.exists():
-        return
+        return aside
     if path.is_dir():
         shutil.copytree(path, aside)
     else:
         shutil.copyfile(path, aside)
     log.warning("%s was changed after it was written, and is kept as %s", path, aside)
+    return aside
 
 
 def refuse_replacing(jobs: Collection[Job], dropped: Collection[Job] = ()) -> None:

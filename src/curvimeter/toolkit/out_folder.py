@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from curvimeter.errors import InputError, setting
-from curvimeter.io.gitignore import ignore
+from curvimeter.io.gitignore import ignore, ignore_like_its_original
 from curvimeter.io.results import write_if_changed
 from curvimeter.pipeline.jobs import Job
 from curvimeter.pipeline.ownership import keep_edits
@@ -78,7 +78,8 @@ def lend_finished(placed: Sequence[Job], working: Sequence[Job]) -> None:
 
 def place(out: Path, placed: Sequence[Job], working: Sequence[Job], earlier: Sequence[Job]) -> None:
     """Move the `working` jobs' files to where the `placed` have theirs, and drop the `earlier`."""
-    keep_edits([*placed, *earlier])
+    for path, copy in keep_edits([*placed, *earlier]).items():
+        ignore_like_its_original(out / ".gitignore", path.relative_to(out), copy.relative_to(out))
     files = ((job, file) for job in placed for file in job.stage.files)
     private = [job.path(file) for job, file in files if holds_private_text(job, file)]
     ignore(out / ".gitignore", IGNORED, [path.relative_to(out) for path in private])

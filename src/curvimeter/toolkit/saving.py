@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from curvimeter.errors import AsKeywords, InputError, worded
-from curvimeter.io.gitignore import ignore
+from curvimeter.io.gitignore import ignore, ignore_like_its_original
 from curvimeter.io.records import File, Record
 from curvimeter.io.results import write_if_changed
 from curvimeter.pipeline.hashing import hash_path
@@ -49,7 +49,8 @@ def _place(staged: Path, folder: Path, private_files: Sequence[str]) -> None:
             )
     for name, as_written in earlier.items():
         if hash_path(folder / name, cached=False) != as_written:
-            keep_aside(folder / name)
+            copy = keep_aside(folder / name).relative_to(folder)
+            ignore_like_its_original(folder / ".gitignore", Path(name), copy)
     # Both lists, or after a save that is cut short, the next would take our files for the user's.
     write_if_changed(manifest, Saved(files=earlier | new).as_text())
     ignore(folder / ".gitignore", out_folder.IGNORED, list(map(Path, private_files)))
