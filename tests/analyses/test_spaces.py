@@ -136,7 +136,14 @@ def test_the_command_and_a_study_place_a_tree_as_python_does(fresh, browser):
     assert_readable(browser, fresh.folder / "out/report.html", VIEWS[1:3])
     fresh.set(spaces={"tree": {"path": "tree.csv", "dimensions": [2, 3]}})
     assert fresh.update("fits@tree") == {"space_fits@tree"}
-    assert load_study(fresh.folder).spaces["tree"].answer == expected.answer
+    loaded = load_study(fresh.folder).spaces["tree"]
+    assert loaded.answer == expected.answer
+    saved = loaded.save(fresh.folder / "saved").parent
+    in_the_study, copied = (
+        {path.name: path.read_bytes() for path in folder.glob("coordinates/*.csv")}
+        for folder in (fresh.folder / "results/spaces/tree", saved)
+    )
+    assert copied and copied == in_the_study
 
 
 @pytest.mark.parametrize(

@@ -160,3 +160,14 @@ def test_a_lost_page_is_drawn_again_without_fitting_again(inputs, tmp_path):
     printed = run_here(*command).stderr
     assert "running spaces_page" in printed and "running space_fits" not in printed
     assert coordinates and all(path.read_bytes() == kept for path, kept in coordinates.items())
+
+
+def test_a_new_fit_keeps_no_coordinates_of_the_last(inputs, tmp_path):
+    for dimensions, folder in [(3, "reused"), (2, "reused"), (2, "new")]:
+        out = tmp_path / folder
+        run_here("spaces", inputs / "tree.csv", "--dimensions", dimensions, "--out", out)
+    reused, new = (
+        {path.name: path.read_bytes() for path in (tmp_path / folder).glob("coordinates/*")}
+        for folder in ("reused", "new")
+    )
+    assert new and reused == new

@@ -12,6 +12,7 @@ from curvimeter.io.notes import log
 from curvimeter.io.paths import expanded
 from curvimeter.pipeline import receipts
 from curvimeter.pipeline.jobs import Job, all_jobs, keys_of
+from curvimeter.pipeline.ownership import listing
 from curvimeter.pipeline.params_file import PARAMS_FILE
 from curvimeter.pipeline.stored import Stored
 from curvimeter.pipeline.withheld import holds_private_text
@@ -106,10 +107,12 @@ class Study:
         private_files = []
         for job in jobs if topic.entries else makers:
             for file in job.stage.files:
-                if job.path(file).is_file():
-                    files[job.path(file).name] = partial(shutil.copyfile, job.path(file))
+                path = job.path(file)
+                for each in filter(Path.is_file, [path, *map(path.joinpath, listing(path))]):
+                    name = each.relative_to(path.parent).as_posix()
+                    files[name] = partial(shutil.copyfile, each)
                     if holds_private_text(job, file):
-                        private_files.append(job.path(file).name)
+                        private_files.append(name)
         revisions = topic.revisions(stored)
         origin = Origin(
             rerun=study_rerun(self._params, "all", behind.values(), revisions),
