@@ -9,21 +9,11 @@ from curvimeter.analyses.corpus.section.weighing import (
     differences_from_rewiring,
     weigh,
 )
-from curvimeter.analyses.corpus.section.words import fragment_warning
+from curvimeter.analyses.corpus.section.words import NAMES, SCALES, fragment_warning
 from curvimeter.report.glance import Mark, strip
 from curvimeter.report.section import Answer
 from curvimeter.report.words import apart, capitalised, counted, listed, number
 
-NAMES = {
-    "mean": "mean curvature",
-    "share_positive": "the share of positively curved links",
-    "gap": "the gap in curvature between links within and across groups of tokens",
-}
-SCALES = {
-    "mean": "mean curvature",
-    "share_positive": "share of positively curved links",
-    "gap": "curvature within minus across groups",
-}
 _RANDOM = "a random graph in which each token keeps its number of neighbours"
 
 
@@ -65,8 +55,7 @@ def answer(results: CorpusResults) -> Answer:
     caveats.insert(0, "This is no test of the graph's overall shape.")
     if "mean" not in robust:
         verdict = "Not beyond chance on average, but it differs in detail."
-        fails = why_it_fails(weighed["mean"]).replace("the two", "the two graphs")
-        caveats.insert(0, f"In mean curvature, {fails}.")
+        caveats.insert(0, f"In mean curvature, {why_it_fails(weighed['mean'])}.")
     if unsettled := [
         NAMES[statistic] for statistic in robust if has_settled(results, statistic) is False
     ]:
@@ -78,7 +67,7 @@ def why_it_fails(weighed: Weighed) -> str:
     """Why a difference from rewired graphs is not robust, as a clause."""
     if not weighed.differs:
         allowing = ", after correcting for three tests" if weighed.test["different"] else ""
-        return f"the two cannot be told apart{allowing}"
+        return f"the two graphs cannot be told apart{allowing}"
     turned = [
         f"{row.opposite} of {counted(row.of, name)}"
         for name, row in {
@@ -88,14 +77,14 @@ def why_it_fails(weighed: Weighed) -> str:
         if row.opposite
     ]
     if turned:
-        return f"the difference between them changes sign in {listed(turned)}"
+        return f"the difference changes sign in {listed(turned)}"
     if weighed.depends_on_order is None:
-        return "the difference between them could not be tested against shuffled text"
+        return "the difference could not be tested against shuffled text"
     if not weighed.depends_on_order:
-        return "the difference between them is not shown to rest on which words stand side by side"
+        return "the difference is not shown to rest on which words stand side by side"
     if weighed.rests_on_repeats:
-        return "the difference between them rests on passages that are repeated"
-    return "too few other settings give a graph large enough to check the difference between them"
+        return "the difference rests on passages that are repeated"
+    return "too few other settings give a graph large enough to check the difference"
 
 
 def has_settled(results: CorpusResults, statistic: str) -> bool | None:

@@ -11,6 +11,7 @@ from curvimeter.analyses.corpus.section.weighing import (
     Reversals,
     difference_in,
     is_another_graph,
+    shuffle_of_order,
 )
 from curvimeter.report.rows import against_the_null
 from curvimeter.report.tables import Estimated, Number, Row, Table, Words
@@ -105,10 +106,8 @@ def what_holds_up(results: CorpusResults) -> Table:
     ]
     for statistic, each in weighed.items():
         if not each.is_robust:
-            said.append(
-                f"In {NAMES[statistic]}, {why_it_fails(each).replace(' between them', '')}."
-            )
-    shuffle = "within_documents" if results.controls.get("within_documents") else "shuffled"
+            said.append(f"In {NAMES[statistic]}, {why_it_fails(each)}.")
+    shuffle = shuffle_of_order(results.controls)
     note = (
         f"Once shuffled, the difference is that of {NULLS[shuffle]} from its own rewired graphs. "
         "A difference is robust if it is beyond both nulls, after Holm's correction, and shuffling "

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from curvimeter.analyses.corpus.records.differences import AtEqualSize, Difference, Differences
 from curvimeter.analyses.corpus.section import family
-from curvimeter.analyses.corpus.section.words import IN_WORDS, fragment_warning
+from curvimeter.analyses.corpus.section.words import NAMES, SCALES, fragment_warning
 from curvimeter.geometry.graph.summaries import HISTOGRAM_EDGES
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report.glance import Mark, strip
@@ -84,7 +84,7 @@ class DifferencesSection(Section):
         example = self.differing[0]
         reason = (
             f"{graphs} differ in {len(self.differing)} of {tests} related comparisons. For "
-            f"one, {IN_WORDS[example['statistic']][0]} is "
+            f"one, {NAMES[example['statistic']]} is "
             f"{'higher' if example['difference'] > 0 else 'lower'} in "
             f"{named(example['first'])} than in {named(example['second'])}, by "
             f"{abs(example['difference']):.3f}."
@@ -108,7 +108,7 @@ class DifferencesSection(Section):
             Mark(label, [corpus["observed"][statistic]], corpus["intervals"].get(statistic))
             for label, corpus in zip(self._labels, self.differences.corpora, strict=True)
         ]
-        return strip(marks, IN_WORDS[statistic][1])
+        return strip(marks, SCALES[statistic])
 
     def tables(self) -> dict[str, Table]:
         return {"tests": self._tests(), "values": self._values()}
@@ -138,7 +138,7 @@ class DifferencesSection(Section):
             }
             for row in self.differences.rows
         ]
-        names = list(dict.fromkeys(IN_WORDS[row["statistic"]][0] for row in self.differing))
+        names = list(dict.fromkeys(NAMES[row["statistic"]] for row in self.differing))
         said = f"In {listed(names)}." if names else "In nothing that is shown."
         note = (
             "Every row is a test. Among so many, an interval can miss zero by chance, so a row "

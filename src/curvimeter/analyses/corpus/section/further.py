@@ -9,7 +9,7 @@ from curvimeter.analyses.corpus.records.domains import ByDomain
 from curvimeter.analyses.corpus.records.embeddings import Compared
 from curvimeter.analyses.corpus.records.results import CorpusResults
 from curvimeter.analyses.corpus.section import family
-from curvimeter.analyses.corpus.section.words import IN_WORDS, by_rung
+from curvimeter.analyses.corpus.section.words import NAMES, by_rung
 from curvimeter.report.rows import against_the_null, edge_rows
 from curvimeter.report.tables import Estimated, Number, Row, Table, Words
 from curvimeter.report.words import RUNGS, listed, number, spelt_token
@@ -98,7 +98,7 @@ def by_domain(domains: ByDomain) -> Table:
         f"No difference is seen. Among {which}, at {size}, none of {tests} comparisons shows one."
     )
     if differing:
-        counts = Counter(IN_WORDS[row["statistic"]][0] for row in differing)
+        counts = Counter(NAMES[row["statistic"]] for row in differing)
         where = listed([f"{count} in {statistic}" for statistic, count in counts.items()])
         said = (
             f"Yes. Among {which}, at {size}, {len(differing)} of {tests} comparisons show a "

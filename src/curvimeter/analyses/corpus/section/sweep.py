@@ -14,13 +14,13 @@ from matplotlib.figure import Figure
 from curvimeter.analyses.corpus.records.growth import ON_THE_CURVE
 from curvimeter.analyses.corpus.records.sweep import AtASetting, Sweep
 from curvimeter.analyses.corpus.section import sweep_tables
-from curvimeter.analyses.corpus.section.answer import NAMES, SCALES
 from curvimeter.analyses.corpus.section.sweep_verdicts import (
     SIDES,
     agreement,
     distinct,
     verdicts,
 )
+from curvimeter.analyses.corpus.section.words import NAMES, SCALES
 from curvimeter.pipeline.stored import Stored
 from curvimeter.report.glance import Mark, strip
 from curvimeter.report.references import HOLM, OLLIVIER, REWIRING, Reference

@@ -28,9 +28,7 @@ def label_of(setting: AtASetting) -> str:
 def by_verdict(sweeps: Mapping[str, Sweep], judged: Judged) -> Table:
     rows: list[Row] = [
         {
-            **({Words("Text"): row["corpus"]} if len(sweeps) > 1 else {}),
-            Words("Setting"): row["setting"].replace("=", " = "),
-            Words("Statistic"): GRAPH_STATISTICS[row["statistic"]],
+            **_keys(sweeps, row["corpus"], row["setting"], row["statistic"]),
             Number("Tokens", ","): row["tokens"],
             Number("Edges", ","): row["edges"],
             Estimated("The text", "+.3f"): estimate_in(row, "value"),
@@ -63,9 +61,7 @@ def by_verdict(sweeps: Mapping[str, Sweep], judged: Judged) -> Table:
 def differences(sweeps: Mapping[str, Sweep], judged: Judged) -> Table:
     rows: list[Row] = [
         {
-            **({Words("Text"): name} if len(sweeps) > 1 else {}),
-            Words("Setting"): label_of(setting).replace("=", " = "),
-            Words("Statistic"): GRAPH_STATISTICS[statistic],
+            **_keys(sweeps, name, label_of(setting), statistic),
             Number("Minus rewired graphs", "+.4f"): weighed.test["difference"],
             Words("Beyond them, once corrected"): yes_or_no(weighed.differs),
             Number("The same difference once shuffled", "+.4f"): weighed.when_shuffled,
@@ -90,3 +86,12 @@ def differences(sweeps: Mapping[str, Sweep], judged: Judged) -> Table:
     if not rows:
         return Table(title, "It cannot be tested at any setting.", rows)
     return Table(title, said, rows, note, keys=2 + (len(sweeps) > 1))
+
+
+def _keys(sweeps: Mapping[str, Sweep], text: str, setting: str, statistic: str) -> Row:
+    """The columns that say which row this is. A lone text needs none."""
+    return {
+        **({Words("Text"): text} if len(sweeps) > 1 else {}),
+        Words("Setting"): setting.replace("=", " = "),
+        Words("Statistic"): GRAPH_STATISTICS[statistic],
+    }

@@ -80,8 +80,7 @@ def weigh(
 ) -> dict[str, Weighed]:
     """By statistic, for those that can be tested. `edges` is the corpus's own number."""
     rewired = controls["rewired"]
-    # Shuffling across documents removes topic too, so it alone cannot show that order matters.
-    shuffle = "within_documents" if controls.get("within_documents") else "shuffled"
+    shuffle = shuffle_of_order(controls)
     shuffled = controls[shuffle]
     beyond_degrees, beyond_shuffles = _differing(rewired), _differing(shuffled)
     both_nulls = {"rewired": rewired, shuffle: shuffled}
@@ -99,6 +98,11 @@ def weigh(
                 outlasts_repeats=_half_remains(without_repeats, statistic, both_nulls),
             )
     return weighed
+
+
+def shuffle_of_order(controls: Mapping[str, RankTests]) -> str:
+    """The null that tests word order. Shuffling across documents removes topic too."""
+    return "within_documents" if controls.get("within_documents") else "shuffled"
 
 
 def _differing(tests: RankTests) -> set[str]:

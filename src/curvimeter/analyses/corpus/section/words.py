@@ -11,18 +11,21 @@ _SHARE = "The share of positively curved edges"
 _GAP = "The gap between curvature inside and between"
 _NULLS = "degree-preserving rewiring", "a shuffle of all tokens", "a local shuffle of words"
 
-# Each statistic that is compared, for a sentence, and for the axis of a small figure.
-IN_WORDS = {
-    "mean": ("mean curvature", "mean curvature"),
-    "share_positive": ("the share of positively curved links", "share of positively curved links"),
-    "intra": ("curvature within groups of tokens", "curvature within groups of tokens"),
-    "inter": ("curvature across groups of tokens", "curvature across groups of tokens"),
-    "gap": (
-        "the gap in curvature within and across groups of tokens",
-        "curvature within minus across groups",
-    ),
-    "dice": ("how many neighbours linked tokens share", "shared neighbours (−1 is none)"),
-    "forman": ("a simpler score of curvature", "a simpler score of curvature"),
+# Each statistic as a sentence calls it.
+NAMES = {
+    "mean": "mean curvature",
+    "share_positive": "the share of positively curved links",
+    "intra": "curvature within groups of tokens",
+    "inter": "curvature across groups of tokens",
+    "gap": "the gap in curvature between links within and across groups of tokens",
+    "dice": "how many neighbours linked tokens share",
+    "forman": "a simpler score of curvature",
+}
+# The same, on the axis of a small figure.
+SCALES = NAMES | {
+    "share_positive": "share of positively curved links",
+    "gap": "curvature within minus across groups",
+    "dice": "shared neighbours (−1 is none)",
 }
 
 

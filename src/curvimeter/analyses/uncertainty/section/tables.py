@@ -19,6 +19,7 @@ from curvimeter.analyses.uncertainty.section.words import (
     NULLS,
     SHAPES,
     is_tested,
+    null_shares_its_sign,
     side_against,
 )
 from curvimeter.report.tables import Estimated, Number, Row, Table, Token, Words
@@ -84,7 +85,7 @@ def by_leading_directions(verdict: SoftmaxVerdict) -> Table:
     said = f"{where}, the sign of its curvature is not clear."
     if side and is_tested(test):
         shuffled = "It is so with shuffled probabilities too."
-        if side_of(test["median"]) != side:
+        if not null_shares_its_sign(test):
             shuffled = "With shuffled probabilities it is not shown to be."
         said = f"{where}, it is {SHAPES['positive' if side > 0 else 'negative']}. {shuffled}"
     note = "Medians over random planes among those directions. The null is shuffled probabilities."

@@ -51,10 +51,9 @@ def _answer(verdict: SoftmaxVerdict) -> Answer:
     caveats = []
     leading = verdict.leading.get(LEADING_DIRECTIONS)
     if leading and side == -1 and side_of(leading["model"]) > 0:
-        as_by_chance = is_tested(leading) and side_of(leading["median"]) > 0
         caveats.append(
             f"In the few directions that change a prediction most, it is {SHAPES['positive']}"
-            f"{', shuffled or not' if as_by_chance else ''}."
+            f"{', shuffled or not' if null_shares_its_sign(leading) else ''}."
         )
     untrained = overall["nulls"].get("untrained")
     if untrained and is_tested(untrained) and side_against("untrained", untrained) != side:
@@ -105,6 +104,10 @@ def side_against(null: str, test: AgainstNull) -> int:
 
 def is_tested(test: AgainstNull) -> bool:
     return test["difference"]["interval"] is not None
+
+
+def null_shares_its_sign(test: AgainstNull) -> bool:
+    return is_tested(test) and side_of(test["median"]) == side_of(test["model"])
 
 
 def _with_shuffled_probabilities(curvature: Curvature) -> tuple[str, str]:
