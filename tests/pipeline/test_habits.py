@@ -152,9 +152,9 @@ def test_both_tools_give_the_same_bytes_and_a_clone_is_up_to_date(laid_out, tmp_
         study.set(corpora={}, softmax={}, branches={}, reliability={"own": "own.csv"})
     assert "could not record" not in by_snakemake.snakemake().stderr
     printed = by_dvc.run("dvc", "repro").stdout
-    done = len(list(by_dvc.folder.glob("results/receipts/**/*.json")))
-    assert f"Plan: up to {done} jobs" in printed
-    assert f"{done} of up to {done} jobs done" in printed
+    assert len(list(by_dvc.folder.glob("results/receipts/**/*.json"))) == 9
+    assert "Plan: up to 9 jobs" in printed
+    assert "9 of up to 9 jobs done" in printed
     assert by_snakemake.digests() == by_dvc.digests()
 
     by_snakemake.run("dvc", "remote", "add", "--default", "public", tmp_path / "remote")

@@ -69,7 +69,8 @@ def test_tables_of_any_shape_and_text_fit_the_page(size, tmp_path):
         table = Table(text(60), text(150), [row() for _ in range(length)], "The note.", keys)
         pieces.append(latex_table(table, str(number)))
         assert pieces[-1].count("The note.") == 1
-        assert not re.search(r"(?<![${])-\d", pieces[-1])
+        printed = pieces[-1].replace(r"\addtocounter{table}{-1}", "")
+        assert not re.search(r"(?<!\$)-\d", printed)
     assert "$-$" in "".join(pieces)
     compile_latex(pieces, tmp_path, size)
 
