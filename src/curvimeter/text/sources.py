@@ -104,7 +104,7 @@ def read_documents(source: Source, notes: Notes | None = None) -> Iterator[Docum
             else:
                 notes.count("empty documents passed over")
     except GeneratorExit:
-        notes.say(f"its first {_counted(count, notes)}, which gave enough text")
+        notes.say(f"as much as was needed of its first {_counted(count, notes)}")
         raise
     if not count:
         what = "no turn of the assistant" if source.turns == chats.ASSISTANT else "no text"

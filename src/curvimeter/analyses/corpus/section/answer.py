@@ -46,10 +46,12 @@ def answer(results: CorpusResults) -> Answer:
     first = weighed[robust[0]]
     value, expected = apart(first.test["observed"], first.test["null_mean"])
     difference, when_shuffled = apart(first.test["difference"], first.when_shuffled or 0)
+    is_narrowed = (first.when_shuffled or 0) / first.test["difference"] > 1
     reason = (
         f"{capitalised(NAMES[robust[0]])} is {value}, against {expected} in {_RANDOM}. That "
         f"difference, {difference}, keeps its sign in the {_tried(first)} with graphs large enough "
-        f"to count. Word order matters: once words are shuffled, the difference is {when_shuffled}."
+        f"to count. {'Word order narrows it' if is_narrowed else 'It rests on word order'}: "
+        f"shuffled text differs from its own random graphs by {when_shuffled}."
     )
     verdict = "This text is, beyond chance."
     caveats.insert(0, "This is no test of the graph's overall shape.")

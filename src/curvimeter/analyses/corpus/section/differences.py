@@ -92,10 +92,11 @@ class DifferencesSection(Section):
         if all(row["statistic"] != "mean" for row in self.differing):
             reason += " Mean curvature is not shown to differ."
         if alike := sum(map(self._is_as_large_when_rewired, self.differing)):
+            but = "" if self._is_as_large_when_rewired(example) else ", though not in that one"
             reason += (
-                f" In {alike} of the {len(self.differing)}, random graphs in which each token "
-                "keeps its number of neighbours differ at least as much, so the cause may be only "
-                "how many neighbours the tokens have."
+                f" In {alike} of the {len(self.differing)}{but}, random graphs in which each token "
+                "keeps its number of neighbours differ at least as much, so the cause there may be "
+                "only how many neighbours the tokens have."
             )
         pairs = {(row["first"], row["second"]) for row in self.differing}
         if len(pairs) < len(self._of_means):
@@ -132,7 +133,7 @@ class DifferencesSection(Section):
                 Estimated("First minus second", "+.3f"): estimate_in(row),
                 Words("Differs"): differs(row),
                 Number("Difference once rewired", "+.3f"): self._between_rewired(row),
-                Words("That is at least as large"): yes_or_no(self._is_as_large_when_rewired(row))
+                Words("Rewired differ as much"): yes_or_no(self._is_as_large_when_rewired(row))
                 if row in self.differing
                 else None,
             }

@@ -30,6 +30,7 @@ from curvimeter.report.tables import Table
 from curvimeter.report.words import (
     OF_A_LINK,
     capitalised,
+    counted,
     estimate_in,
     listed,
     named,
@@ -50,7 +51,7 @@ class SweepSection(Section):
     sweeps: dict[str, Sweep]  # by corpus
 
     kind = "sweep"
-    question = "Is the text curved beyond chance at every setting?"
+    question = "Does the text differ from chance in the same way at every setting?"
     template = Path(__file__).with_name("sweep.html.j2")
 
     @classmethod
@@ -94,7 +95,7 @@ class SweepSection(Section):
             return _finding(self._first)
         each = [f"For {named(sweep.source)}: {_finding(sweep)}" for sweep in self.sweeps.values()]
         holding = sum("holds" in agreement(each.settings).values() for each in self.sweeps.values())
-        return Answer(f"Some difference does in {holding} of {len(each)} texts.", " ".join(each))
+        return Answer(f"Some difference holds in {holding} of {len(each)} texts.", " ".join(each))
 
     def at_a_glance(self) -> Figure:
         table, marks = self.table(), []
@@ -102,7 +103,7 @@ class SweepSection(Section):
             differences, passes = rows["value"] - rows["null"], rows["verdict"].isin(SIDES)
             label = capitalised(SCALES[str(name)])
             marks.append(Mark(label, list(differences[passes]), hollow=list(differences[~passes])))
-        scale = "minus a random graph's, at each setting\n(a hollow dot fails some test)"
+        scale = "minus a random graph's, at each setting\n(a hollow dot is not counted)"
         return strip(marks, scale, from_zero=True)
 
     def tables(self) -> dict[str, Table]:
@@ -199,20 +200,20 @@ def _finding(sweep: Sweep) -> Answer:
     for statistic, agreed in agreements.items():
         counts = Counter(verdicts(setting)[statistic] for setting in settings)
         by_side = zip(("higher", "lower"), map(counts.get, SIDES), strict=True)
-        sides = listed([f"{side} in {count}" for side, count in by_side if count])
+        sides = [f"{side} at {counted(count, 'settings')}" for side, count in by_side if count]
         if agreed in ("holds", "turns round", "in some"):
-            said.append(f"{NAMES[statistic]} is {sides} of the {len(settings)} settings")
+            said.append(f"{capitalised(NAMES[statistic])} is {listed(sides)}.")
     reason = "At none does the graph of neighbouring tokens pass every test against chance."
     if said:
         reason = (
-            "It is set against random graphs in which each token keeps its number of neighbours. "
-            "Counting only differences that depend on word order, and not on repeated passages, "
-            f"{'; '.join(said)}."
+            f"At each of {len(settings)} settings, it is set against random graphs in which each "
+            f"token keeps its number of neighbours. {' '.join(said)} A difference is counted only "
+            "if it depends on word order, and not on repeated passages."
         )
     caveats = []
     if spare := len(sweep.settings) - len(settings):
         caveats.append(f"Not counted: {spare} with no links, or with the result of another.")
     if holding := list(agreements.values()).count("holds"):
         return Answer(f"Yes, in {holding} of {len(agreements)} respects.", reason, caveats)
-    verdict = "No: it depends on the setting." if said else "It is not shown to be, at any setting."
+    verdict = "No: it depends on the setting." if said else "No setting shows a difference."
     return Answer(verdict, reason, caveats)

@@ -16,7 +16,7 @@ _VERDICTS = {
     "flat": "A space that is learned for it comes out flat.",
     "undetermined": "Learning that space from data does not settle it.",
 }
-_SETTING = "Small networks place each prediction in a space, and read a confidence off its place."
+_SETTING = "Small networks learn a map of the predictions, and tell from it which to trust."
 
 
 def answer(probes: Mapping[str, Probed], warning: str = "") -> Answer:
@@ -29,9 +29,10 @@ def answer(probes: Mapping[str, Probed], warning: str = "") -> Answer:
     said, of_each_metric = [_SETTING], Counter(probe.metric for probe in varying.values())
     for name, probe in varying.items():
         which = f" ({name})" if of_each_metric[probe.metric] > 1 else ""
-        said.append(f"The kind that {_kind(probe)[0]}{which} {_finding(probe)}.")
+        said.append(f"The kind whose map {_kind(probe)[0]}{which} {_finding(probe)}.")
     if constant := len(probes) - len(varying):
-        said.append(f"The {'other' if constant == 1 else f'other {constant}'} cannot bend at all.")
+        others = "other is" if constant == 1 else f"other {constant} are"
+        said.append(f"The {others} built to be flat.")
     verdicts = {probe.verdict for probe in varying.values()}
     verdict = _VERDICTS[verdicts.pop() if len(verdicts) == 1 else "undetermined"]
     return Answer(verdict, " ".join(said), warning=warning)
@@ -48,7 +49,7 @@ def at_a_glance(probes: Mapping[str, Probed]) -> Figure | None:
         evidence, (_, label) = probe.curvature, _kind(probe)
         marks.append(Mark(f"{label}, {len(evidence['sizes'])} trainings", evidence["sizes"]))
         if probe.flat_twin:
-            marks.append(Mark("A flat space, same confidences", [0], is_null=True))
+            marks.append(Mark("A flat map, same confidences", [0], is_null=True))
         elif probe.verdict == "curved" and (random := evidence.get("random_logits")):
             marks.append(Mark("The same on random probabilities", random["sizes"], is_null=True))
         else:
@@ -74,17 +75,17 @@ def _kind(probe: Probed) -> tuple[str, str]:
     """What a head whose metric varies does, in a sentence and in a figure."""
     if probe.metric == "fisher_rao":
         return "follows the model's probabilities", "Follows probabilities"
-    return "may bend its space freely", "Bends freely"
+    return "may take any shape", "Any shape"
 
 
 def _finding(probe: Probed) -> str:
     evidence, random = probe.curvature, probe.curvature.get("random_logits")
     if probe.flat_twin:
-        return "cannot tell curved from flat, since a flat space gives the very same confidences"
+        return "cannot tell curved from flat, since a flat map gives the very same confidences"
     if probe.verdict == "curved" and random and not random["different"]:
         return "is curved, but it looks the same on random probabilities"
     if probe.verdict == "curved" and random and random["size"] > evidence["flat_margin"]:
-        return "is curved, but random probabilities curve it too"
+        return "is curved, but random probabilities curve it too, if differently"
     if probe.verdict == "undetermined" and not evidence["criteria"]["above_null"]:
         return "is undetermined, since it can bend as much on flat data"
     if probe.verdict == "flat" and evidence["null"]["ceiling"] > evidence["flat_margin"]:

@@ -12,6 +12,8 @@ def turning(model: LayerRecord) -> Table:
     def straightens(layer: float) -> str:
         if model.by_word_order is None:
             return "cannot be tested"
+        if layer == 0:
+            return "not tested"
         if layer in model.by_word_order:
             return "yes"
         return "no, it turns more" if layer in model.turning_more else "not clearly"

@@ -116,15 +116,17 @@ class SpacesSection(Section):
         if best := choosing.to_use(self.fitted.rows):
             said = (
                 f"{capitalised(words.SPACES[best['space']])} space in {best['dimension']} "
-                "dimensions. No fit has clearly less held-out distortion, and none in fewer "
-                "dimensions comes close."
+                "dimensions. Of the fits whose held-out distortion is near the least, none has "
+                "fewer dimensions."
             )
             if best["curvature"] > 0:
                 said += f" It is a sphere of radius {best['curvature'] ** -0.5:,.4g}."
         note = (
             "Curvature is in the data's units, and is scaled by the squared median distance. "
-            "A tenth of the pairs were held out of a first fit, and decide the choice. Recall is "
-            "the share of each point's ten nearest neighbours that stay so."
+            "A tenth of the pairs were held out of a first fit, and decide the choice. Near means "
+            f"at most {1 + choosing.TOLERATED_SHARE:g} times the least, plus "
+            f"{choosing.TOLERATED:.1%}, and a curved space counts only where it beats flat space. "
+            "Recall is the share of each point's ten nearest neighbours that stay so."
         )
         return Table("Which fit is best?", said, rows, note, keys=2)
 
@@ -241,5 +243,6 @@ class SpacesSection(Section):
         fit = next(
             row for row in self.fitted.rows if (row["space"], row["dimension"]) == (space, 2)
         )
-        axes.set(aspect="equal", title=f"{words.SPACES[space]}: {fit['distortion']:.2%}")
+        title = f"{words.SPACES[space]}, 2-D: {fit['held_out_distortion']:.2%}"
+        axes.set(aspect="equal", title=title)
         axes.set_axis_off()

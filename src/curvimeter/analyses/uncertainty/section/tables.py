@@ -67,7 +67,7 @@ def along_the_text(verdict: SoftmaxVerdict) -> Table:
     note = (
         "Medians. That plane holds the state's last two steps. A plane from unrelated text holds "
         "the two steps by which another document would have reached the same state. The other "
-        "nulls are as before."
+        "nulls are as before, and so is the margin that a difference from random weights must pass."
     )
     title = "Is the plane along the text special?"
     return Table(title, said, _null_rows(verdict, curvature), note)

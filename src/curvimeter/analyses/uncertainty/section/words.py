@@ -120,6 +120,8 @@ def _with_shuffled_probabilities(curvature: Curvature) -> tuple[str, str]:
         )
     share, (least, _) = dealt["share"]["value"], dealt["share"]["interval"] or (0, 0)
     among = f"Among {dealt['states']} of the predictions,"
+    if of_those := dealt.get("model"):
+        among += f" whose median is {number(of_those['value'], '+.2f')},"
     if not side_of(dealt["difference"]):
         return (
             "Curved, but not shown to be for anything that it learned.",

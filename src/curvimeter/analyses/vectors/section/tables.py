@@ -8,7 +8,7 @@ from curvimeter.analyses.vectors.section.obstacles import MOST_DIMENSIONS
 from curvimeter.analyses.vectors.section.words import STATISTICS, of_the_dimension
 from curvimeter.report.rows import against_the_null
 from curvimeter.report.tables import Estimated, Number, Range, Row, Table, Token, Words
-from curvimeter.report.words import RUNGS, among_its_nulls, estimate_in, number
+from curvimeter.report.words import RUNGS, among_its_nulls, counted, estimate_in, number
 
 PLANTED = {"positive": "spheres", "flat": "flat spaces", "negative": "saddles"}
 _OF_A_GROUP = {
@@ -93,9 +93,10 @@ def against_flat_nulls(vectors: MeasuredVectors) -> Table:
         said.append(f"{STATISTICS[statistic]} {among_its_nulls(by_rung)}.")
     note = (
         f"On {vectors.counts['sample']:,} points. Every null is flat, and each keeps more of the "
-        "data: its width, its covariance, its intrinsic dimension (as estimated on a Gaussian in "
-        f"{vectors.rungs['flat']}), and then {vectors.rungs['clusters']} fitted clusters about new "
-        "centres. Neighbour-graph curvature is the mean Ollivier curvature with 10 neighbours. "
+        "data: its width, its covariance, its intrinsic dimension (matched by a Gaussian of "
+        f"{counted(vectors.rungs['flat'], 'dimensions')}), and then {vectors.rungs['clusters']} "
+        "fitted clusters about new centres. Neighbour-graph curvature is the mean Ollivier "
+        "curvature with 10 neighbours. "
         "Triangles are made of shortest paths between neighbours, and are wider than flat ones "
         "where curvature is positive."
     )
