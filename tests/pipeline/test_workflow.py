@@ -19,7 +19,7 @@ def jobs_of(study):
 
 
 def test_a_run_ends_with_its_headlines_and_leaves_both_tools_idle(finished, study):
-    assert "The other 2 are built to be flat" in finished.printed
+    assert "Of the maps, 2 are built to be flat" in finished.printed
     assert finished.printed.endswith("Report: results/report.html\n")
     headlines = (study.folder / "results/headlines.txt").read_text()
     by_snakemake, by_dvc = study.snakemake("all"), study.run("dvc", "repro").stdout

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curvimeter.analyses.corpus.section.answer import answer as corpus_answer
+from curvimeter.analyses.corpus.section.differences import DifferencesSection
 from curvimeter.analyses.graph.section.graphs import GraphSection
 from curvimeter.analyses.heads.records.comparison import Comparison
 from curvimeter.analyses.heads.records.evaluation import Evaluated
@@ -83,7 +84,7 @@ def test_a_corpus_headline_carries_its_caveats(value, fragments):
     assert ("fragments" in said()) == (fragments > 0.1)
     results.sensitivity = sensitivity[:2]
     assert said().startswith("This text is, beyond chance.") == (value < -0.1)
-    assert ("shuffled, the difference is −0.010" in said()) == (value < -0.1)
+    assert ("its own random graphs by −0.010" in said()) == (value < -0.1)
     results.without_order["values"]["observed"]["mean"] = -0.15
     assert ("not shown to rest on which words" in said()) == (value < -0.1)
     results.without_order["values"]["observed"]["mean"] = 0
@@ -181,7 +182,26 @@ def test_a_difference_in_another_statistic_is_no_yes_for_the_mean():
     answer = corpus_answer(results)
     assert answer.verdict.startswith("Not beyond chance on average")
     assert "2 other settings with graphs large enough" in answer.reason
-    assert answer.caveats[0] == "In mean curvature, the two graphs cannot be told apart."
+    assert (
+        answer.caveats[0]
+        == "In mean curvature at the chosen settings, the two graphs cannot be told apart."
+    )
+    assert "It rests on word order" in answer.reason
+    results.without_order["values"]["observed"]["gap"] = 0.9
+    assert "makes the difference smaller" in corpus_answer(results).reason
+
+
+@pytest.mark.parametrize(
+    ("rewired", "said"),
+    [(0.1, "0.100, the same"), (-0.4, "0.400, the other"), (0.4, "at least as much")],
+)
+def test_a_difference_between_texts_stands_beside_that_of_their_random_graphs(rewired, said):
+    example = {"first": "a", "second": "b", "statistic": "mean", "difference": 0.3}
+    corpora = [{"name": "a", "rewired": {"mean": rewired}}, {"name": "b", "rewired": {"mean": 0}}]
+    section = DifferencesSection("all", SimpleNamespace(corpora=corpora))
+    vars(section)["differing"] = [example]
+    words = section._beside_rewired_graphs(example)
+    assert said in words and ("at least as much" in words) == (rewired > 0.3)
 
 
 def test_a_layer_that_order_bends_is_counted_beside_those_that_it_straightens():

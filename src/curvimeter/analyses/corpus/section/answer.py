@@ -46,18 +46,22 @@ def answer(results: CorpusResults) -> Answer:
     first = weighed[robust[0]]
     value, expected = apart(first.test["observed"], first.test["null_mean"])
     difference, when_shuffled = apart(first.test["difference"], first.when_shuffled or 0)
-    is_narrowed = (first.when_shuffled or 0) / first.test["difference"] > 1
+    of_order = "It rests on word order"
+    if (first.when_shuffled or 0) / first.test["difference"] > 1:
+        of_order = "Word order matters, but makes the difference smaller"
     reason = (
         f"{capitalised(NAMES[robust[0]])} is {value}, against {expected} in {_RANDOM}. That "
         f"difference, {difference}, keeps its sign in the {_tried(first)} with graphs large enough "
-        f"to count. {'Word order narrows it' if is_narrowed else 'It rests on word order'}: "
-        f"shuffled text differs from its own random graphs by {when_shuffled}."
+        f"to count. {of_order}: shuffled text differs from its own random graphs by "
+        f"{when_shuffled}."
     )
     verdict = "This text is, beyond chance."
     caveats.insert(0, "This is no test of the graph's overall shape.")
     if "mean" not in robust:
         verdict = "Not beyond chance on average, but it differs in detail."
-        caveats.insert(0, f"In mean curvature, {why_it_fails(weighed['mean'])}.")
+        caveats.insert(
+            0, f"In mean curvature at the chosen settings, {why_it_fails(weighed['mean'])}."
+        )
     if unsettled := [
         NAMES[statistic] for statistic in robust if has_settled(results, statistic) is False
     ]:
@@ -143,7 +147,8 @@ def _as_by_chance(mean: Weighed) -> str:
         said = f"is {side} curved on average ({value}), but so is {_RANDOM} ({of_the_null})"
     else:
         said = f"has a mean curvature of {value}, and {_RANDOM} has {of_the_null}"
-    return f"The graph of neighbouring tokens {said}. {capitalised(why_it_fails(mean))}."
+    fails = f"they differ, but {why_it_fails(mean)}" if mean.differs else why_it_fails(mean)
+    return f"The graph of neighbouring tokens {said}. {capitalised(fails)}."
 
 
 def _tried(weighed: Weighed) -> str:

@@ -91,17 +91,28 @@ class DifferencesSection(Section):
         )
         if all(row["statistic"] != "mean" for row in self.differing):
             reason += " Mean curvature is not shown to differ."
-        if alike := sum(map(self._is_as_large_when_rewired, self.differing)):
-            but = "" if self._is_as_large_when_rewired(example) else ", though not in that one"
-            reason += (
-                f" In {alike} of the {len(self.differing)}{but}, random graphs in which each token "
-                "keeps its number of neighbours differ at least as much, so the cause there may be "
-                "only how many neighbours the tokens have."
-            )
+        reason += self._beside_rewired_graphs(example)
         pairs = {(row["first"], row["second"]) for row in self.differing}
         if len(pairs) < len(self._of_means):
             return Answer(f"Yes, {len(pairs)} of {len(self._of_means)} pairs do.", reason, caveats)
         return Answer("Yes, these texts do.", reason, caveats)
+
+    def _beside_rewired_graphs(self, example: Difference) -> str:
+        between = self._between_rewired(example)
+        if np.isnan(between):
+            return ""
+        way = "the same" if between * example["difference"] > 0 else "the other"
+        said = (
+            " Random graphs in which each token keeps its number of neighbours differ in "
+            f"{NAMES[example['statistic']]} by {abs(between):.3f}, {way} way."
+        )
+        if alike := sum(map(self._is_as_large_when_rewired, self.differing)):
+            said += (
+                f" In {alike} of the {len(self.differing)} comparisons, random graphs differ at "
+                "least as much as the texts, so there the cause may be only how many neighbours "
+                "the tokens have."
+            )
+        return said
 
     def at_a_glance(self) -> Figure:
         statistic = self.differing[0]["statistic"] if self.differing else "mean"
@@ -180,7 +191,7 @@ class DifferencesSection(Section):
             f"{number(max(means), '+.3f')}. Each lies within {furthest:.3f} of its own rewired "
             "graph, which keeps only how many neighbours each token has."
         )
-        note = "Size alone moves every statistic of a graph, so the texts are cut to one size."
+        note = "Length alone moves every statistic, so the texts are cut to one number of tokens."
         return Table("How curved is each?", said, rows, note, keys=2)
 
     def references(self) -> list[Reference]:

@@ -208,7 +208,8 @@ def _finding(sweep: Sweep) -> Answer:
         reason = (
             f"At each of {len(settings)} settings, it is set against random graphs in which each "
             f"token keeps its number of neighbours. {' '.join(said)} A difference is counted only "
-            "if it depends on word order, and not on repeated passages."
+            "if it is beyond chance, changes when the words are shuffled, and does not rest on "
+            "repeated passages."
         )
     caveats = []
     if spare := len(sweep.settings) - len(settings):

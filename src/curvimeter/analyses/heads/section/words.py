@@ -16,7 +16,6 @@ _VERDICTS = {
     "flat": "A space that is learned for it comes out flat.",
     "undetermined": "Learning that space from data does not settle it.",
 }
-_SETTING = "Small networks learn a map of the predictions, and tell from it which to trust."
 
 
 def answer(probes: Mapping[str, Probed], warning: str = "") -> Answer:
@@ -26,13 +25,19 @@ def answer(probes: Mapping[str, Probed], warning: str = "") -> Answer:
     if not varying:
         reason = "Their distances are the same everywhere, so they could not have been curved."
         return Answer("These networks are built to be flat.", reason, warning=warning)
-    said, of_each_metric = [_SETTING], Counter(probe.metric for probe in varying.values())
+    learn = (
+        "A small network learns"
+        if len(probes) == 1
+        else f"Each of {len(probes)} small networks learns"
+    )
+    said = [f"{learn} a map of the predictions, to tell which to trust."]
+    if constant := len(probes) - len(varying):
+        said.append(f"Of the maps, {constant} {'is' if constant == 1 else 'are'} built to be flat.")
+    of_each_metric = Counter(probe.metric for probe in varying.values())
     for name, probe in varying.items():
         which = f" ({name})" if of_each_metric[probe.metric] > 1 else ""
-        said.append(f"The kind whose map {_kind(probe)[0]}{which} {_finding(probe)}.")
-    if constant := len(probes) - len(varying):
-        others = "other is" if constant == 1 else f"other {constant} are"
-        said.append(f"The {others} built to be flat.")
+        subject = "It" if len(probes) == 1 else "One" if len(said) == 1 else "Another"
+        said.append(f"{subject}{which} {_kind(probe)[0]}. {_finding(probe)}.")
     verdicts = {probe.verdict for probe in varying.values()}
     verdict = _VERDICTS[verdicts.pop() if len(verdicts) == 1 else "undetermined"]
     return Answer(verdict, " ".join(said), warning=warning)
@@ -81,13 +86,13 @@ def _kind(probe: Probed) -> tuple[str, str]:
 def _finding(probe: Probed) -> str:
     evidence, random = probe.curvature, probe.curvature.get("random_logits")
     if probe.flat_twin:
-        return "cannot tell curved from flat, since a flat map gives the very same confidences"
+        return "Its bending shows nothing, since a flat map would give the very same confidences"
     if probe.verdict == "curved" and random and not random["different"]:
-        return "is curved, but it looks the same on random probabilities"
+        return "It is curved, but it looks the same on random probabilities"
     if probe.verdict == "curved" and random and random["size"] > evidence["flat_margin"]:
-        return "is curved, but random probabilities curve it too, if differently"
+        return "It is curved, but random probabilities curve it too, though not in just that way"
     if probe.verdict == "undetermined" and not evidence["criteria"]["above_null"]:
-        return "is undetermined, since it can bend as much on flat data"
+        return "Its shape is undetermined, since it can bend as much on flat data"
     if probe.verdict == "flat" and evidence["null"]["ceiling"] > evidence["flat_margin"]:
-        return "is flat, though slight curvature would go unseen"
-    return f"is {probe.verdict}"
+        return "It is flat, though slight curvature would go unseen"
+    return f"It is {probe.verdict}"

@@ -54,7 +54,7 @@ def of_the_turning(model: LayerRecord) -> str:
         extent = "As small an angle comes" if mixing < 1 else "Most of that fall comes"
         said += (
             f" {extent} from adding {mixing:.0%} of the previous embedding to layer 0, so the "
-            "angle alone shows nothing learned."
+            "angle alone shows nothing learned. The test is its difference from shuffled text."
         )
     return said
 

@@ -62,8 +62,11 @@ class SpacesSection(Section):
         if fitted.sample < fitted.points:
             points = f"a random {fitted.sample:,} of the {points}"
         source = f" of {named(fitted.source)}" if fitted.source else ""
+        kept = (
+            "the lengths of their shortest paths" if fitted.kind == "graph" else "their distances"
+        )
         return (
-            f"Measured by placing {points}{source} in each space, so as to keep their distances. "
+            f"Measured by placing {points}{source} in each space, so as to keep {kept}. "
             "Euclidean space is flat, hyperbolic space spreads out as a tree does, and spherical "
             "space closes on itself."
         )

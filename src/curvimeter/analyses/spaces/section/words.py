@@ -24,7 +24,9 @@ def answer(fitted: Fitted) -> Answer:
     )
     others = [other for other in fitted.rows if other["dimension"] == row["dimension"]]
     if row["space"] != FLAT:
-        reason += f", against {others[0]['held_out_distortion']:.2%} in flat space."
+        reason += (
+            f", against {others[0]['held_out_distortion']:.2%} in flat space of as many dimensions."
+        )
     elif all(other["converged"] for other in others):
         reason += ", and curving the space does not clearly help."
     else:

@@ -119,7 +119,7 @@ def _with_shuffled_probabilities(curvature: Curvature) -> tuple[str, str]:
             "Nearly any model's is, and this one could not be set against shuffled probabilities.",
         )
     share, (least, _) = dealt["share"]["value"], dealt["share"]["interval"] or (0, 0)
-    among = f"Among {dealt['states']} of the predictions,"
+    among = f"In a random {dealt['states']} of the predictions,"
     if of_those := dealt.get("model"):
         among += f" whose median is {number(of_those['value'], '+.2f')},"
     if not side_of(dealt["difference"]):

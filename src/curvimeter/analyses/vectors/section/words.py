@@ -90,8 +90,8 @@ def _resolved(vectors: MeasuredVectors) -> tuple[str, str]:
         )
     reason = (
         f"They lie on a surface of {tangent} dimensions, whose median curvature is {fitted(fit)}. "
-        f"That is relative to their size: flat is within ±{resolution['margin']}, and a whole "
-        "globe has +4."
+        "This scale is set by how far the points spread. On it, flat is within "
+        f"±{resolution['margin']}, and a whole globe has +4."
     )
     if vectors.verdict != "flat":
         shape = "sphere" if vectors.verdict == "positive" else "saddle"
