@@ -89,7 +89,7 @@ def test_a_corpus_headline_carries_its_caveats(value, fragments):
     assert ("not shown to rest on which words" in said()) == (value < -0.1)
     results.without_order["values"]["observed"]["mean"] = 0
     results.sensitivity = sensitivity[:1]
-    assert ("Too few other settings" in said()) == (value < -0.1)
+    assert ("They differ, but too few other settings" in said()) == (value < -0.1)
     graph = SimpleNamespace(tests=test, has=[], null_keeps=[], edges=9, fixed_edges=0)
     of_the_graph = str(GraphSection("a", graph, None).answer)
     assert ("Yes" in of_the_graph, "is more than" in of_the_graph) == (different, value > 0.1)
@@ -160,6 +160,12 @@ def test_the_words_on_a_softmax_follow_its_intervals(finished, side):
     for least in 0.49, 0.51:
         dealt["share"] = {"value": 0.7, "interval": [least, 0.9]}
         assert ("mostly" in softmax_answer(run, found).verdict) == (side != 0 and least > 0.5)
+    overall["nulls"]["untrained"] = dealt | {
+        "median": around(0),
+        "difference": {"value": side, "interval": [side - 0.1, side + 0.1]},
+        "share": {"value": 0.39, "interval": [0.3, 0.6]},
+    }
+    assert ("equal confidence has 39%" in str(softmax_answer(run, found))) == (side != 0)
     test = {"cases": 9, "positives": 4, "known": around(1), "added": around(side)}
     found.claims = {"errors": {"entropy": test, "probabilities": test}}
     assert ("nothing clear" in softmax_tables.what_curvature_adds(found).conclusion) == (side < 1)

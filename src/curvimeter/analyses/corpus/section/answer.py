@@ -7,6 +7,7 @@ from curvimeter.analyses.corpus.section.weighing import (
     Weighed,
     difference_in,
     differences_from_rewiring,
+    shuffle_of_order,
     weigh,
 )
 from curvimeter.analyses.corpus.section.words import NAMES, SCALES, fragment_warning
@@ -49,10 +50,11 @@ def answer(results: CorpusResults) -> Answer:
     of_order = "It rests on word order"
     if (first.when_shuffled or 0) / first.test["difference"] > 1:
         of_order = "Word order matters, but makes the difference smaller"
+    locally = "locally " if shuffle_of_order(results.controls) == "within_documents" else ""
     reason = (
         f"{capitalised(NAMES[robust[0]])} is {value}, against {expected} in {_RANDOM}. That "
         f"difference, {difference}, keeps its sign in the {_tried(first)} with graphs large enough "
-        f"to count. {of_order}: shuffled text differs from its own random graphs by "
+        f"to count. {of_order}: {locally}shuffled text differs from its own random graphs by "
         f"{when_shuffled}."
     )
     verdict = "This text is, beyond chance."

@@ -82,7 +82,8 @@ class CorpusSection(Section):
     def measured(self) -> str:
         return (
             f"Measured on {self.results.corpus['tokens']:,} tokens of {self.title}. With no model, "
-            f"two tokens are linked if they often stand side by side. {OF_A_LINK}"
+            f"two tokens are linked if they often stand side by side, and the settings say how "
+            f"often. {OF_A_LINK}"
         )
 
     @property

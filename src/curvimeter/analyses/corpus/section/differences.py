@@ -103,12 +103,13 @@ class DifferencesSection(Section):
             return ""
         way = "the same" if between * example["difference"] > 0 else "the other"
         said = (
-            " Random graphs in which each token keeps its number of neighbours differ in "
-            f"{NAMES[example['statistic']]} by {abs(between):.3f}, {way} way."
+            " Each text also has one random graph, in which each token keeps its number of "
+            f"neighbours. Those differ in {NAMES[example['statistic']]} by {abs(between):.3f}, "
+            f"{way} way."
         )
         if alike := sum(map(self._is_as_large_when_rewired, self.differing)):
             said += (
-                f" In {alike} of the {len(self.differing)} comparisons, random graphs differ at "
+                f" In {alike} of the {len(self.differing)} comparisons they differ at "
                 "least as much as the texts, so there the cause may be only how many neighbours "
                 "the tokens have."
             )

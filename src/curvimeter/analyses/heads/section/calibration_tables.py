@@ -52,7 +52,7 @@ def calibration(evaluations: Evaluations) -> Table:
     where = where_confidence_errs(softmax["reliability"])
     said = (
         f"By the Brier score the best is {lowest('brier')}, and by ECE it is {lowest('ece')}. The "
-        "next table says which gaps are more than chance. "
+        "tables below say which gaps are more than chance. "
     )
     said += (
         f"As for the model's own softmax, {where[0].lower()}{where[1:]}"

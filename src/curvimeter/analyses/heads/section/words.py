@@ -30,7 +30,7 @@ def answer(probes: Mapping[str, Probed], warning: str = "") -> Answer:
         if len(probes) == 1
         else f"Each of {len(probes)} small networks learns"
     )
-    said = [f"{learn} a map of the predictions, to tell which to trust."]
+    said = [f"{learn} which predictions to trust, by placing them as points on a map."]
     if constant := len(probes) - len(varying):
         said.append(f"Of the maps, {constant} {'is' if constant == 1 else 'are'} built to be flat.")
     of_each_metric = Counter(probe.metric for probe in varying.values())
@@ -90,7 +90,7 @@ def _finding(probe: Probed) -> str:
     if probe.verdict == "curved" and random and not random["different"]:
         return "It is curved, but it looks the same on random probabilities"
     if probe.verdict == "curved" and random and random["size"] > evidence["flat_margin"]:
-        return "It is curved, but random probabilities curve it too, though not in just that way"
+        return "It is curved, but random probabilities curve it too, though to a different average"
     if probe.verdict == "undetermined" and not evidence["criteria"]["above_null"]:
         return "Its shape is undetermined, since it can bend as much on flat data"
     if probe.verdict == "flat" and evidence["null"]["ceiling"] > evidence["flat_margin"]:

@@ -45,7 +45,10 @@ def _answer(verdict: SoftmaxVerdict) -> Answer:
             f"Its predictions give {median}, whose sign is unsure. More of them would narrow it."
         )
         return Answer("It is unresolved.", reason)
-    shape = f"Averaged over all directions it is {SHAPES[overall['verdict']]}, with {median}."
+    shape = (
+        "Averaged over all directions in which the hidden state can move, it is "
+        f"{SHAPES[overall['verdict']]}, with {median}."
+    )
     said, why = _with_shuffled_probabilities(overall)
     side = 1 if overall["verdict"] == "positive" else -1
     caveats = []
@@ -56,8 +59,14 @@ def _answer(verdict: SoftmaxVerdict) -> Answer:
             f"{', shuffled or not' if null_shares_its_sign(leading) else ''}."
         )
     untrained = overall["nulls"].get("untrained")
-    if untrained and is_tested(untrained) and side_against("untrained", untrained) != side:
-        caveats.append("An untrained model of equal confidence is not shown to be less curved.")
+    if untrained and is_tested(untrained):
+        of_the_untrained = "is not shown to be less curved"
+        if side_against("untrained", untrained) == side:
+            share = untrained["share"]["value"]
+            of_the_untrained = (
+                f"has {share:.0%} of the curvature" if share > 0 else "has the other sign"
+            )
+        caveats.append(f"An untrained model of equal confidence {of_the_untrained}.")
     return Answer(said, f"{shape} {why}", caveats)
 
 
