@@ -233,7 +233,7 @@ def test_the_tiny_studys_answers_say_so_first_and_settle_the_articles_experiment
     study = curvimeter.load_study(finished.folder)
     for result in study.softmax["main"], study.branches["real_geodesic"]:
         assert result.answer.startswith("This model is very small or barely trained")
-    assert "cannot tell curved from flat" in study.branches["real_geodesic"].answer
+    assert "Its bending shows nothing" in study.branches["real_geodesic"].answer
     report = (finished.folder / "results/report.html").read_text()
     assert report.count("since curvature is zero everywhere") == 2
     probe = finished.read("branches/real_geodesic/probe.json")
