@@ -134,6 +134,9 @@ def test_a_branchs_sentences_follow_its_intervals(finished, side):
     for size in 0, 2 * probe.curvature["flat_margin"]:
         probe.curvature["random_logits"]["size"] = size
         assert ("curve it too" in str(heads_answer({"a": probe}))) == bool(side and size)
+        table = geometry_tables.curvature({"a": probe})
+        assert ("no evidence about the model" in table.conclusion) == bool(size)
+        assert "Gaussian logits" in table.note
 
 
 @pytest.mark.parametrize("side", SIDES)

@@ -4,7 +4,11 @@ import math
 from collections.abc import Mapping
 
 from curvimeter.analyses.heads.records.probe import Probed, Separation, Trend
-from curvimeter.analyses.heads.section.words import FLAT_BY_CONSTRUCTION, for_each
+from curvimeter.analyses.heads.section.words import (
+    FLAT_BY_CONSTRUCTION,
+    for_each,
+    is_curved_on_random_too,
+)
 from curvimeter.report.tables import Estimated, Number, Range, Row, Table, Words
 from curvimeter.report.words import listed, yes_or_no
 from curvimeter.stats.bootstrap import agreed_side, side_of
@@ -80,12 +84,23 @@ def curvature(probes: Probes) -> Table:
         if random := probe.curvature.get("random_logits"):
             relation = "differs from" if random["different"] else "cannot be told from"
             findings[name] += f", and its scalar curvature {relation} that on random probabilities"
+        if is_curved_on_random_too(probe):
+            findings[name] += (
+                ". Those curve it past the flat margin too, with no language behind them, so its "
+                "being curved is no evidence about the model"
+            )
     first = next(iter(probes.values())).curvature
     note = (
         f"Means over {len(first['sizes'])} seeds. A head is flat if its size lies below the margin "
         f"of {first['flat_margin']}. It is curved if its seeds agree, and all pass both the margin "
         "and the ceiling of heads that were fitted to flat data."
     )
+    if any("random_logits" in probe.curvature for probe in probes.values()):
+        note += (
+            " Random probabilities are the softmax of Gaussian logits, scaled to the entropy of "
+            "each real prediction. Heads are trained afresh on them, and are compared in scalar "
+            "curvature, which has a sign, and not in size."
+        )
     return Table("Which heads are curved?", for_each(findings), rows, note)
 
 

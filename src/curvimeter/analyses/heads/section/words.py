@@ -76,6 +76,13 @@ def for_each(findings: Mapping[str, str]) -> str:
     return " ".join(f"For {listed(names)}, {finding}." for finding, names in by_finding.items())
 
 
+def is_curved_on_random_too(probe: Probed) -> bool:
+    random = probe.curvature.get("random_logits")
+    if probe.verdict != "curved" or not random:
+        return False
+    return random["size"] > probe.curvature["flat_margin"]
+
+
 def _kind(probe: Probed) -> tuple[str, str]:
     """What a head whose metric varies does, in a sentence and in a figure."""
     if probe.metric == "fisher_rao":
@@ -89,8 +96,8 @@ def _finding(probe: Probed) -> str:
         return "Its bending shows nothing, since a flat map would give the very same confidences"
     if probe.verdict == "curved" and random and not random["different"]:
         return "It is curved, but it looks the same on random probabilities"
-    if probe.verdict == "curved" and random and random["size"] > evidence["flat_margin"]:
-        return "It is curved, but random probabilities curve it too, though to a different average"
+    if is_curved_on_random_too(probe):
+        return "It is curved, but random probabilities curve it too, so being curved proves nothing"
     if probe.verdict == "undetermined" and not evidence["criteria"]["above_null"]:
         return "Its shape is undetermined, since it can bend as much on flat data"
     if probe.verdict == "flat" and evidence["null"]["ceiling"] > evidence["flat_margin"]:
